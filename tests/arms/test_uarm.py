@@ -158,15 +158,27 @@ def test_no_part_of_a_path_runs_if_a_waypoint_is_out_of_reach(firmware):
     assert trial.world.travel_mm == 0
 
 
-def test_nothing_is_sent_behind_a_damaged_line():
-    trial = Trial().connect()
+@pytest.mark.parametrize(("firmware", "word"), [(3, b"Y10.5"), (4, b"Y5010.4")])
+def test_nothing_runs_behind_a_damaged_line(firmware, word):
+    trial = Trial(firmware).connect()
     write = trial.wire.write
-    trial.wire.write = lambda data: write(data.replace(b"Y40.5", b"Y40,5"))
-    points = [(200, 0, 60), (200, 40.5, 60), (240, 40, 60)]
+    trial.wire.write = lambda data: write(data.replace(word, word.replace(b".", b",")))
+    points = [(200, 0, 60), (200, 10.5, 60), (240, 40, 60)]
     with pytest.raises(LineError):
         trial.arm.move([Waypoint(*point, 100.0) for point in points])
     trial.wire.advance(trial.wire.now_s + 5)
     assert trial.world.pose[1:4] == pytest.approx(points[0], abs=0.3)
+
+
+@both_firmwares
+def test_a_feed_that_lost_its_point_moves_nothing(firmware):
+    trial = Trial(firmware).connect()
+    write = trial.wire.write
+    trial.wire.write = lambda data: write(re.sub(rb"(F\d+)\.", rb"\1", data))
+    with pytest.raises(LineError):
+        trial.arm.move([Waypoint(200, 40, 120, 20.0)])
+    trial.wire.advance(trial.wire.now_s + 5)
+    assert trial.world.travel_mm == 0
 
 
 def test_a_path_longer_than_the_reply_slots_is_followed():

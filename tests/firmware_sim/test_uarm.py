@@ -111,6 +111,30 @@ def test_lines_behind_a_damaged_one_run_before_it_is_refused():
     assert tip(terminal) == pytest.approx((220, 0, 60), abs=0.3)
 
 
+def test_a_relative_move_counts_from_a_target_that_was_refused():
+    terminal = booted(Version4)
+    assert ask(terminal, "G1G53G91X-3000Y-3000Z-3000F50") == "E22"
+    assert ask(terminal, "#1 X3200Y3010Z3050") == "$1 ok"
+    assert tip(terminal) == pytest.approx((200, 10, 50), abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("line", "said", "end_z"),
+    [
+        ("N1 G1 Z60*85", "ok", 60),
+        ("N1 G1 Z6*85", "Error:checksum mismatch, Last Line: 0", 120),
+        ("N2 G1 Z60*86", "Error:Line Number is not Last Line Number+1, Last Line: 0", 120),
+        ("N1 G1 Z6085", "Error:No Checksum with line number, Last Line: 0", 120),
+        ("1 G1 Z60*85", "Error:No Line Number with checksum, Last Line: 0", 120),
+    ],
+)
+def test_firmware_3_runs_a_numbered_line_only_if_it_is_whole(line, said, end_z):
+    terminal = booted(Version3)
+    assert ask(terminal, line) == said
+    terminal.wait(10)
+    assert tip(terminal) == pytest.approx((200, 0, end_z), abs=0.3)
+
+
 def test_a_move_while_the_valve_pulses_is_acknowledged_early():
     terminal = booted(Version4)
     ask(terminal, "M2231 V1")

@@ -10,7 +10,7 @@ from controller.simulation.bench import Bench
 from tests.support.host import host
 from tests.support.rigs import tower
 
-_MOVE = re.compile(rb"(\$J=|G0?1 ).*[XYZ]-?\d")
+_MOVE = re.compile(rb"(\$J=|G0?1[ G]).*[XYZ]-?\d|#\d+ X")
 
 
 class Trial:

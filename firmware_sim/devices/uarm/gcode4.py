@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from firmware_sim.planner import Point
 
@@ -22,8 +23,7 @@ class Refusal(Exception):
     """Its text is the reply's code. Grbl's errors of syntax get none."""
 
 
-@dataclass(frozen=True)
-class Modes:
+class Modes(NamedTuple):
     motion: int = 0
     plane: int = 17
     units: int = 21
@@ -39,7 +39,8 @@ class Modes:
         )
 
 
-def parse(line: str, modes: Modes, work_offset: Point) -> tuple[Modes, list[Point]]:
+@lru_cache(1024)
+def parse(line: str, modes: Modes, work_offset: Point) -> tuple[Modes, tuple[Point, ...]]:
     """The modes after a line, and the ends of the straight pieces that it asks for."""
     codes: dict[str, int] = {}
     values: dict[str, float] = {}
@@ -65,19 +66,19 @@ def parse(line: str, modes: Modes, work_offset: Point) -> tuple[Modes, list[Poin
     if feed < 0 or ("motion" in codes and motion and not feed):
         raise Refusal("")
     if values.keys().isdisjoint("XYZ"):
-        return new, []
+        return new, ()
     origin = modes.position if distance == 91 and "G53" not in line else work_offset
     target = tuple(
         zero + values[axis] * scale if axis in values else old
         for axis, zero, old in zip("XYZ", origin, modes.position, strict=True)
     )
-    new = replace(new, position=target)
+    new = new._replace(position=target)
     if motion < 2:
-        return new, [target]
+        return new, (target,)
     return new, _chords(modes.position, new, [values.get(axis, 0.0) * scale for axis in "IJK"])
 
 
-def _chords(start: Point, modes: Modes, to_centre: list[float]) -> list[Point]:
+def _chords(start: Point, modes: Modes, to_centre: list[float]) -> tuple[Point, ...]:
     end, (first, second) = modes.position, _PLANE_AXES[modes.plane]
     spoke = -complex(to_centre[first], to_centre[second])
     centre = complex(start[first], start[second]) - spoke
@@ -95,4 +96,4 @@ def _chords(start: Point, modes: Modes, to_centre: list[float]) -> list[Point]:
         point = [a + (b - a) * share for a, b in zip(start, end, strict=True)]
         point[first], point[second] = place.real, place.imag
         points.append(tuple(point))
-    return [*points, end]
+    return (*points, end)

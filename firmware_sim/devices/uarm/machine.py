@@ -17,9 +17,8 @@ _REST = (200.0, 0.0, 120.0)
 
 class Machine(Device):
     chatter = b"@6 N0 V0\n"
-    # Lines carry no checksum, so a number that loses a digit is still a number. The encoders show
-    # lost steps only once the path, which may end down a peg, has been run.
-    unpreventable = frozenset({"lost-bytes", "lost-steps"})
+    # The encoders show lost steps only once the path, which may end down a peg, has been run.
+    unpreventable = frozenset({"lost-steps"})
 
     real: Geometry
     """With the cup's tip, which is what the world follows whatever the work mode."""

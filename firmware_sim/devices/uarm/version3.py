@@ -3,6 +3,8 @@
 import math
 import re
 from collections import deque
+from functools import reduce
+from operator import xor
 
 from firmware_sim.devices.uarm.kinematics import Geometry, cut_line
 from firmware_sim.devices.uarm.machine import ENCODER_READ_S, RX_BYTES, Machine
@@ -15,15 +17,14 @@ _DISCARDING_S = 0.5
 _LIMITS = Limits((2000.0,) * 3, (2000.0,) * 3, 0.0001)
 _ACCELERATION_DEG_S2 = 100.0
 _LINE = re.compile(rb"[^\r\n]*[\r\n]")
-_COMMAND = re.compile(r"(?:#(\d+) *)?([A-Z]) *(\d+)(.*)")
+_COMMAND = re.compile(r"(?:#(\d+) *)?(?:N-?\d+ *)?([A-Z]) *(\d+)(.*)")
+_INTEGER = re.compile(r" *([-+]?\d+)")
 _WORD = re.compile(r"([A-Z])([-+]?(?:\d+\.?\d*|\.\d+))?")
 
 
 class Version3(Machine):
     real = Geometry(shoulder_z=106.6, least_deg=0.0)
     segment_s = 0.003
-    # Marlin reads a number up to the first odd character and drops the rest without a word.
-    unpreventable = Machine.unpreventable | {"garbled-number"}
 
     def _new_queue(self) -> MotionQueue:
         return self.queue_of(_LIMITS, 12 // _BUNDLE)
@@ -33,6 +34,7 @@ class Version3(Machine):
         self._reply: str | None = None
         """Of the command under way, which is the first of `_commands`."""
         self._awaits_rest = self._relative = False
+        self._last_number = 0
         self._feed, self._discard_until_s = 1500.0, 0.0
         self._position: Point = self.geometry.tip(self.queue.target)
         self.send(b"start\r\n")
@@ -40,6 +42,7 @@ class Version3(Machine):
     def _leave_state(self) -> None:
         self.set_mode(3)
         self._relative, self.motors_on = True, False
+        self._last_number = 4711
 
     def receive(self, data: bytes) -> None:
         self.received += data[: RX_BYTES - len(self.received)]
@@ -74,10 +77,32 @@ class Version3(Machine):
         while len(self._commands) < _COMMANDS and (found := _LINE.match(self.received)):
             text = found[0].decode("latin-1")
             del self.received[: len(text)]
-            if line := text.partition(";")[0].strip():
+            if (line := text.partition(";")[0].strip()) and self._passes_checks(line):
                 if line == "M410":
                     self._quick_stop()
                 self._commands.append(line)
+
+    def _passes_checks(self, line: str) -> bool:
+        """A line must have both a number and a checksum, or neither. Unread bytes are kept."""
+        body, star, checksum = line.partition("*")
+        last = self._last_number
+        if not line.startswith("N"):
+            if star:
+                self.send(b"Error:No Line Number with checksum, Last Line: %d\n" % last)
+            return not star
+        renumbers = "M110" in line
+        number = _integer(line[max(line.find("N", 4), 0) + 1 if renumbers else 1 :])
+        if number != last + 1 and not renumbers:
+            error = "Line Number is not Last Line Number+1"
+        elif not star:
+            error = "No Checksum with line number"
+        elif _integer(checksum) != reduce(xor, body.encode("latin-1")):
+            error = "checksum mismatch"
+        else:
+            self._last_number = number
+            return True
+        self.send(f"Error:{error}, Last Line: {last}\nResend: {last + 1}\nok\n".encode())
+        return False
 
     def _quick_stop(self) -> None:
         self.queue.abort()
@@ -94,7 +119,7 @@ class Version3(Machine):
             self.queue.start()
 
     def _answer(self, line: str) -> str:
-        parts = _COMMAND.match(line)
+        parts = _COMMAND.match(line.partition("*")[0])
         if not parts or parts[2] not in "GMP":
             return f'echo:Unknown command: "{line}"\n'
         words = {letter: float(value or 0) for letter, value in _WORD.findall(parts[4])[::-1]}
@@ -173,6 +198,11 @@ class Version3(Machine):
             self._position, self.motors_on = target, True
             self.work_out_next_block()
         return ""
+
+
+def _integer(text: str) -> int:
+    found = _INTEGER.match(text)
+    return int(found[1]) if found else 0
 
 
 def _place(point: Point) -> str:

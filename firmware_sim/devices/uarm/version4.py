@@ -18,7 +18,7 @@ _OLD_UNIT_DEG = 625.0
 """What the planner takes for a millimetre."""
 _BUNDLE = 3
 _SLOTS = 20
-_LINE_S = 0.006
+_LINE_S, _OUT_OF_REACH_S = 0.006, 0.002
 _VALVE_PASSES, _VALVE_PASS_S = 19, 0.05
 _REAL_TIME = re.compile(rb"([?!~\x18])")
 _LINE = re.compile(rb"[^\r\n]*[\r\n]")
@@ -254,13 +254,14 @@ class Version4(Machine):
             "P2400": f"V{self.geometry.mode}",
         }.get(code, "")
 
-    def _move(self, targets: list[Point]) -> None:
+    def _move(self, targets: tuple[Point, ...]) -> None:
         if not targets:
             return
         geometry, straight = self.geometry, self._modes.motion != 0
         if not self._accepts_moves:
             raise Refusal("E27")
         if not geometry.joints(targets[-1]):
+            self.spend(_OUT_OF_REACH_S)
             raise Refusal("E22")
         if not self._modes.feed or self.ignores_move():
             return

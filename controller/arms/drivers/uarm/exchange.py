@@ -17,7 +17,7 @@ _ERROR = re.compile(r"\bE(\d\d)\b")
 _ERRORS = {
     "20": "it does not know the command",
     "21": "a parameter is wrong",
-    "22": "the target is out of reach",
+    "22": "the line came damaged, or its target is out of reach",
     "23": "its queue is full",
     "26": "an encoder has failed",
     "27": "its motors are off",
@@ -26,6 +26,13 @@ _ERRORS = {
 
 def xyz_words(point: Xyz) -> str:
     return f"X{fixed(point[0], 2)} Y{fixed(point[1], 2)} Z{fixed(point[2], 2)}"
+
+
+def _refusal(command: str, said: str) -> LineError:
+    """Any refusal may be of a line that was damaged on the way, so it is worth another try."""
+    error = _ERROR.search(said)
+    reason = _ERRORS.get(error[1] if error else "", f"it says {said!a}")
+    return LineError(f"the uArm refused {command}: {reason}")
 
 
 class Exchange:
@@ -58,6 +65,15 @@ class Exchange:
                 return line.rpartition(f"${tag} ok")[2].strip()
         return ""
 
+    def untagged_reply(self, command: str, deadline_s: float) -> None:
+        """Waits for firmware 3's `ok` to a line with no tag. An `ok` also follows a refusal."""
+        while (line := self.hear(deadline_s)) is not None:
+            if "Error:" in line or _ERROR.search(line):
+                raise _refusal(command, line)
+            if "ok" in line and not _REPLY.search(line):
+                return
+        raise LineError(f"the uArm did not answer {command}")
+
     def expect(self, pattern: re.Pattern[str], deadline_s: float) -> re.Match[str] | None:
         while (line := self.hear(deadline_s)) is not None:
             if match := pattern.search(line):
@@ -74,12 +90,9 @@ class Exchange:
             return None
         if reply := _REPLY.search(line):
             command, said = self._unanswered.pop(int(reply[1]), None), reply[2] or ""
-            # Firmware 3 puts `ok` before the error of a move. With no checksum, any refusal may
-            # be of a line that was damaged on the way.
-            error = _ERROR.search(said)
-            if command and (error or not said.startswith("ok")):
-                reason = _ERRORS.get(error[1] if error else "", f"it says {said!a}")
-                raise LineError(f"the uArm refused {command}: {reason}")
+            # Firmware 3 may put `ok` before an error.
+            if command and (_ERROR.search(said) or not said.startswith("ok")):
+                raise _refusal(command, said)
         elif not self.may_greet:
             if line.endswith(("device name : SwiftPro", "start")):
                 raise DeviceRestartedError(

@@ -4,21 +4,22 @@ import math
 import re
 from collections.abc import Sequence
 
-from controller.arms.drivers.uarm.exchange import ANSWER_S, XYZ, Exchange, xyz_words
+from controller.arms.drivers.uarm.exchange import ANSWER_S, XYZ, Exchange
 from controller.arms.drivers.uarm.motion import DEG_S_PER_FEED, joint_speed_deg_s
-from controller.arms.protocols.lines import fixed
+from controller.arms.drivers.uarm.move_lines import move_lines
 from controller.errors import LineError
 from controller.motion.geometry import Waypoint, Xyz
 
 STATUS = re.compile(r"<([A-Za-z]+),MPos:([-\d.,]+)(?:,[A-Za-z]+:[^>]*)?>")
-_PLANE = re.compile(r"\[G\d+ G5\d (G1[789]) .*]")
+_MODES = re.compile(r"\[G\d+ G5\d (G1[789]) .* F(\d+).*]")
 _HOLD, _RESET = b"!", b"\x18"
 _POLL_S = 0.04
 _BRAKING_S = 6.0
 # The firmware hears nothing while a reset reads the encoders.
 _RESETTING_S = 0.06
 # Replies wait in twenty slots until the arm is at rest, and a further line overwrites the oldest.
-_LINES_BETWEEN_RESTS = 16
+# A move is two lines.
+_MOVES_BETWEEN_RESTS = 9
 # The firmware counts a line's segments, 30 / F to the millimetre, in sixteen bits.
 _LEAST_FEED_PER_MM = 30 / 60_000
 
@@ -32,27 +33,37 @@ class Firmware4:
         self._plane = "G17"
 
     def follow(self, start: Xyz, path: Sequence[Waypoint], deadline_s: float) -> None:
-        for count, to in enumerate(path, 1):
-            tag = self._plan(start, to, deadline_s)
-            if count == len(path) or count % _LINES_BETWEEN_RESTS == 0:
-                self._exchange.reply(tag, deadline_s)
-            start = to.point
+        for first in range(0, len(path), _MOVES_BETWEEN_RESTS):
+            stretch = path[first : first + _MOVES_BETWEEN_RESTS]
+            self._follow_to_rest(start, stretch, deadline_s)
+            start = stretch[-1].point
 
-    def _plan(self, start: Xyz, to: Waypoint, deadline_s: float) -> int:
-        """A line's reply comes only at rest, by when the lines behind a refused one have run.
+    def _follow_to_rest(self, start: Xyz, path: Sequence[Waypoint], deadline_s: float) -> None:
+        """Sends each move's first line behind the move before it, and its second once checked."""
+        exchange, back = self._exchange, ""
+        for to in path:
+            self._plane = "G19" if self._plane == "G18" else "G18"
+            least = max(math.dist(start, to.point) * _LEAST_FEED_PER_MM, 0.01)
+            feed = max(joint_speed_deg_s(start, to) / DEG_S_PER_FEED, least)
+            lines = move_lines(start if back else None, to.point, feed, self._plane)
+            if back:
+                # Two lines that lost the end between them would overrun the firmware's 50 bytes.
+                exchange.send(back, untagged=f"\n{lines.away}\n$G")
+            else:
+                exchange.lines.send(f"{lines.away}\n$G")
+            self._check_modes(feed, deadline_s)
+            start, back = to.point, lines.back
+        exchange.reply(exchange.send(back), deadline_s)
 
-        So each line also changes the arc plane, which a straight move does not use, and the next
-        goes out only once `$G` has shown that change.
+    def _check_modes(self, feed: float, deadline_s: float) -> None:
+        """Raises unless the firmware took a move's first line, with no greater feed than was sent.
+
+        A line's reply comes only at rest, but `$G` is answered as soon as the lines before it are
+        planned. It shows the arc plane, which a straight move does not use, and a rounded feed.
         """
-        self._plane = "G19" if self._plane == "G18" else "G18"
-        least = max(math.dist(start, to.point) * _LEAST_FEED_PER_MM, 0.01)
-        feed = max(joint_speed_deg_s(start, to) / DEG_S_PER_FEED, least)
-        line = f"G53 G1 {self._plane} {xyz_words(to.point)} F{fixed(feed, 2)}"
-        tag = self._exchange.send(line, untagged="$G")
-        modes = self._exchange.expect(_PLANE, deadline_s)
-        if not modes or modes[1] != self._plane:
-            raise LineError(f"the uArm did not take {line}")
-        return tag
+        modes = self._exchange.expect(_MODES, deadline_s)
+        if not modes or modes[1] != self._plane or int(modes[2]) > feed + 1:
+            raise LineError("the uArm did not take a move as it was sent")
 
     def stop(self) -> None:
         self._exchange.abandon()
