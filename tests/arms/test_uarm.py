@@ -181,6 +181,24 @@ def test_a_feed_that_lost_its_point_moves_nothing(firmware):
     assert trial.world.travel_mm == 0
 
 
+@pytest.mark.parametrize("line", [b"X3200", b"X5000"])
+def test_a_firmware_that_forgets_its_last_target_refuses_the_rest_of_the_path(line):
+    # It does so when its own check of the encoders finds that the idle arm was pushed.
+    trial = Trial().connect()
+    write = trial.wire.write
+
+    def forgetful_write(data):
+        if line in data:
+            trial.device._modes = trial.device._modes._replace(position=(0.0, 0.0, 0.0))
+        write(data)
+
+    trial.wire.write = forgetful_write
+    with pytest.raises(LineError):
+        trial.arm.move([Waypoint(200, y, 120, 100.0) for y in (0.5, 80, 160)])
+    trial.wire.advance(trial.wire.now_s + 5)
+    assert trial.world.travel_mm < 1
+
+
 def test_a_path_longer_than_the_reply_slots_is_followed():
     trial = Trial().connect()
     waiting = []

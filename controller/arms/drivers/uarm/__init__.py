@@ -1,8 +1,8 @@
 """The uArm Swift Pro, written from the source of uArm-Developer/SwiftProForArduino.
 
-Firmware V4.10.0 has been run under emulation; 3.2.0 has only been read. Neither has met physical
-hardware. Firmware 4 is stopped by a feed hold and a reset, firmware 3 by M410. Both leave the pump
-and the gripper as they are, and take the pose from the encoders afterwards.
+Firmware V4.10.0 has played under emulation; 3.2.0 has only been sent single lines there. Neither
+has met physical hardware. Firmware 4 is stopped by a feed hold and a reset, firmware 3 by M410.
+Both leave the pump and the gripper as they are, and take the pose from the encoders afterwards.
 """
 
 from controller.arms.driver import Driver

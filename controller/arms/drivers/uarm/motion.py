@@ -78,7 +78,7 @@ class SwiftPro(Linkage):
     def __init__(self, arm: ArmSettings, firmware: int) -> None:
         # Corners stay square: firmware 4 cuts even the shortest line into ten segments, and
         # working them out takes longer than a rounded corner saves.
-        super().__init__(LINKS, Dynamics.of(arm, path_s=0.06 if firmware == 3 else 0.14))
+        super().__init__(LINKS, Dynamics.of(arm, path_s=0.06 if firmware == 3 else 0.155))
         self._firmware = firmware
 
     def error_mm(self, point: Xyz) -> float:
