@@ -5,6 +5,7 @@ import pytest
 
 from controller import Robot, StoppedError
 from controller.cli.commands.play import keys_for
+from controller.options import Options
 from controller.workflows.play.match import Match
 from controller.workflows.play.request import GameRequest
 from tests.support.host import aloft
@@ -74,6 +75,20 @@ def test_a_stopped_move_counts_once_it_is_resumed(table):
         robot.resume()
         assert len(list(match.finish())) == 6 and match.score().made == 7
     assert (table.position(), table.world.incidents) == (table.tower(-1), [])
+
+
+@pytest.mark.parametrize("faults", [[], ["missed-pick"]])
+def test_a_simulated_match_ends_as_the_same_game_does(faults):
+    def ending(result):
+        return result.status, result.despite_incidents, result.position, len(result.incidents)
+
+    with Robot(RIG, dry_run=True, options=Options(faults=faults)) as robot:
+        game = robot.play(1)
+    with Robot(RIG, dry_run=True, options=Options(faults=faults)) as robot:
+        match = Match(robot, GameRequest(1))
+        list(match.finish())
+        assert ending(match.end()) == ending(game)
+    assert game.status == ("incident" if faults else "solved")
 
 
 @pytest.mark.parametrize(

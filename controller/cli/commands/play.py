@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -20,7 +19,7 @@ from controller.puzzle.position import Move, Position
 from controller.robot import Robot
 from controller.views.terminal.towers import picture
 from controller.views.text import position_text, sentence
-from controller.workflows.core.result import Incident, Result
+from controller.workflows.core.result import Result
 from controller.workflows.play.match import Match
 from controller.workflows.play.request import GameRequest
 from controller.workflows.rigs.load import DEMO_DISKS, demo_rig, read_rig
@@ -107,8 +106,6 @@ class _Table:
         self._keys = keys_for(list(match.score().position))
         self._source: str | None = None
         self._remark = ""
-        self._seconds = 0.0
-        self._incidents: list[Incident] = []
         self._read: ReadKey | None = None
         self._while_idle: Callable[[], None] = lambda: None
         self._view = None
@@ -132,15 +129,9 @@ class _Table:
             self._remark = "Parking the arm."
             self._draw(changed=False, playing=False)
             with self._show.arm_moving():
-                robot.park()
-        score = match.score()
-        self._show.say(score.text)
-        status, incidents = "played" if score.left else "solved", tuple(self._incidents)
-        result = Result(status, score.made, score.position, self._seconds, incidents, score.seen_by)
-        if not incidents:
-            return result
-        arrived = robot.result.position == score.position
-        return replace(result, status="incident", despite_incidents=status if arrived else None)
+                result = match.end()
+        self._show.say(match.score().text)
+        return result
 
     def _next_key(self) -> str:
         if self._read is None:
@@ -177,9 +168,6 @@ class _Table:
     def _watch(self, moves: Iterator[Move], until_a_key: bool = False) -> None:
         with self._show.arm_moving():
             for move in moves:
-                result = self._robot.result
-                self._seconds += result.seconds
-                self._incidents += result.incidents
                 if self._view is None and self._show.dry_run:
                     self._show.say(
                         sentence(f"disk {move.disk} from {move.source} to {move.target}")

@@ -374,12 +374,9 @@ class Connection:
         status = "solved" if state is None or state.solves else "played"
         if bench := self.bench:
             position, incidents = bench.position(), incidents_on(bench, self._before[1])
-            arrived = state is not None and position == state.goal.as_dict()
-            despite = status if incidents and arrived else None
-            if incidents or not arrived:
-                status = "incident"
             moves, seconds = bench.world.moves - self._before[0], bench.seconds()
-            return Result(status, moves, position, seconds, incidents, self.seen_by, despite)
+            result = Result(status, moves, position, seconds, incidents, self.seen_by)
+            return result.judged_against(state.goal.as_dict() if state else None)
         moves, seconds = 0, 0.0
         if player := self._player:
             moves, first_s = player.moves_made, player.manipulator.first_motion_s

@@ -1,6 +1,6 @@
 """A result says what a command came to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from controller.events import SeenBy
@@ -48,6 +48,13 @@ class Result:
         """Says in a few words how the game ended."""
         kinds = [incident.kind for incident in self.incidents]
         return ending_words(self.despite_incidents or self.status, bool(self.seen_by), kinds)
+
+    def judged_against(self, planned: Stacks | None) -> "Result":
+        """Returns a dry run's result, as `incident` if it met one or the disks are elsewhere."""
+        arrived = self.position == planned
+        if arrived and not self.incidents:
+            return self
+        return replace(self, status="incident", despite_incidents=self.status if arrived else None)
 
 
 def incidents_on(bench: Bench, skip: int = 0) -> tuple[Incident, ...]:

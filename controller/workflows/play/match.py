@@ -1,7 +1,7 @@
 """In a match a person chooses the moves, and the arm makes them. It has hints, undo and turns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol
 
@@ -14,6 +14,7 @@ from controller.puzzle.stated import Stated
 from controller.records import JsonRecord, Stacks
 from controller.rig.model import Rig
 from controller.views.text import counted, ending_words
+from controller.workflows.core.result import Result
 from controller.workflows.play.request import GameRequest, choose_positions, stated_move
 
 
@@ -24,6 +25,8 @@ class PlayingRobot(Protocol):
     def rig(self) -> Rig: ...
     @property
     def state(self) -> events.State: ...
+    @property
+    def result(self) -> Result: ...
     def begin(
         self,
         disks: int | None,
@@ -36,6 +39,7 @@ class PlayingRobot(Protocol):
         confirm: bool,
     ) -> None: ...
     def move(self, source: str, target: str) -> Move: ...
+    def park(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Match:
         self._made: list[tuple[Move, bool]] = []
         """Each move, and whether the arm chose it."""
         self._under_way: tuple[Move, bool | None] | None = None
+        self._seconds, self._incidents = 0.0, robot.result.incidents
 
     @property
     def _position(self) -> Position:
@@ -118,6 +123,16 @@ class Match:
             text += f" The arm chose {by_arm} of them." if by_arm else ""
         ends = position.as_dict(), goal.as_dict()
         return Score(*ends, made, by_arm, left, fewest, seen_by, text, ending)
+
+    def end(self) -> Result:
+        """Parks the arm, and returns what the whole match came to."""
+        self._robot.park()
+        score, parked = self.score(), self._robot.result
+        status, incidents = "played" if score.left else "solved", self._incidents + parked.incidents
+        result = Result(status, score.made, score.position, self._seconds, incidents, score.seen_by)
+        if score.seen_by == "simulator":
+            return replace(result, position=parked.position).judged_against(score.position)
+        return result
 
     def hint(self) -> Move | None:
         """The first move of a shortest way from here."""
@@ -167,6 +182,9 @@ class Match:
         if not self._robot.state.unfinished:
             self._under_way = move, by_arm
         self._robot.move(move.source, move.target)
+        result = self._robot.result
+        self._seconds += result.seconds
+        self._incidents += result.incidents
         self._catch_up()
         return move
 
