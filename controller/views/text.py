@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+QUIET_S = 1.5
+"""Work that is over by then shows no progress, in a terminal or in the panel."""
+
 _YEAR_S = 31_557_600
 # The simulator follows these to their end. After a collision, it only carries on as if unharmed.
 _MADE_GOOD = {"missed-pick", "drop"}

@@ -5,6 +5,7 @@ import re
 import jsonschema
 import pytest
 
+from controller.views.text import QUIET_S
 from tests import page_types
 from tests.support.fuzzing import fuzz
 
@@ -52,3 +53,7 @@ def test_schemathesis_finds_no_fault(panel, tmp_path, tag):
     panel.send_to("play", 202, disks=1)
     panel.at_rest()
     assert panel.table() == {"C": [1]}
+
+
+def test_the_page_shows_progress_as_soon_as_a_terminal_does(untouched):
+    assert f'data-quiet-s="{QUIET_S}"' in untouched.get("/").text

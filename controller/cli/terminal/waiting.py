@@ -6,10 +6,7 @@ import threading
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from controller.views.text import printable
-
-# Work that is over by then shows nothing, and does not wait for rich to load.
-QUIET_S = 1.5
+from controller.views.text import QUIET_S, printable
 
 
 class Waiting:
@@ -40,6 +37,7 @@ class Waiting:
             self._drawn.close()
 
     def _draw(self) -> None:
+        # Imported late, so that short work does not wait for rich to load.
         from rich.console import Console
         from rich.live import Live
         from rich.spinner import Spinner

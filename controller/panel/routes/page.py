@@ -10,6 +10,7 @@ from controller.panel.error_hints import explained
 from controller.panel.http.auth import for_guests
 from controller.panel.http.models import Reply
 from controller.panel.panel import Panel
+from controller.views.text import QUIET_S
 
 _FOLDERS = {
     "": Path(__file__).parents[1] / "static",
@@ -51,6 +52,8 @@ def routes(panel: Panel) -> APIRouter:
         for path in folder.rglob("*")
         if path.suffix in _TYPES
     }
+    page, kind = files["index.html"]
+    files["index.html"] = page.replace(b"$quiet_s", str(QUIET_S).encode()), kind
 
     def about() -> RigInUse:
         name = worker.rig_file.name if worker.rig_file else None

@@ -74,7 +74,7 @@ const NO_ANSWER = {
 /** @param {number} ms @returns {Promise<null>} */
 export const after = (ms) => new Promise((done) => setTimeout(done, ms, null));
 
-const QUIET_MS = 1500;
+const QUIET_MS = 1000 * Number(document.documentElement.dataset.quietS);
 
 /** Shows a bar along the top of the page while an answer is slow. @template T @param {Promise<T>} answer */
 function showingWait(answer) {
