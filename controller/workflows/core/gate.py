@@ -144,7 +144,7 @@ class Gate:
         Either restarts many boards, which then drop the disk and lose their zero.
         """
         connection, game = self._connection, self._journal.last
-        if to_open and (orphan := self._orphan()) and orphan.state.holds_disk:
+        if to_open and (orphan := self._orphan_with_disk()):
             game = orphan.state
         if connection.dry_run or not (game and (game.holds_disk or game.under_way)):
             return
@@ -167,7 +167,7 @@ class Gate:
             if last.holds_disk:
                 # They were asked to take it, whatever becomes of the new game.
                 self._journal.note_uncertain(UncertaintyKind.BY_HAND, _TAKEN_OFF)
-        if (orphan := self.mind_orphan()) and last is None:
+        if not self.mind_orphan() and last is None and (orphan := self._orphan()):
             connection.warn(
                 f"The journal {orphan.journal} has an unfinished game for the same arm and pegs, "
                 f"in which {orphan.state.describe()}. Resume that, if the rig file was renamed."
@@ -183,18 +183,22 @@ class Gate:
         self.note_stated(game.start, proposal.basis)
         return game
 
-    def mind_orphan(self) -> OrphanGame | None:
-        """Asks about a disk that another journal has in the tool. Returns any game with none.
+    def mind_orphan(self, steering: bool = False) -> bool:
+        """Asks about a disk that another journal has in the tool. Tells whether there was one.
 
+        The rig file may have been renamed, and many arms cannot tell that their tool is on.
         Call this before the port opens, as that alone makes some boards let go.
         """
-        self._tool_declared_free, orphan = False, self._orphan()
-        if not (orphan and orphan.state.holds_disk):
-            return orphan
-        text = f"{orphan.journal} has an unfinished game: {orphan.state.describe()}"
-        self._tool_declared_free = self.ask(ReleaseTool(text, True, orphan.journal))
+        self._tool_declared_free = False
+        if not (orphan := self._orphan_with_disk()):
+            return False
+        text = f"the journal {orphan.journal} has an unfinished game: {orphan.state.describe()}"
+        if steering:
+            self.ask(DiskTakenOff(text))
+        else:
+            self._tool_declared_free = self.ask(ReleaseTool(text, True, orphan.journal))
         orphan.give_up()
-        return None
+        return True
 
     def find_disks(self, start: Position, basis: Basis) -> Position:
         """Returns where the disks are. It asks if only a default speaks for `start`."""
@@ -342,11 +346,7 @@ class Gate:
         if game and game.holds_disk:
             self.ask(DiskTakenOff(f"a game is unfinished: {game.describe()}"))
             self._journal.note_uncertain(UncertaintyKind.BY_HAND, _TAKEN_OFF)
-        # The rig file may have been renamed, and many arms cannot tell that their tool is on.
-        if (orphan := self._orphan()) and orphan.state.holds_disk:
-            text = f"the journal {orphan.journal} has an unfinished game"
-            self.ask(DiskTakenOff(f"{text}: {orphan.state.describe()}"))
-            orphan.give_up()
+        self.mind_orphan(steering=True)
 
     def recovery(self, consent: Consent, eyes: Eyes | None = None) -> Recovery:
         def look(last: Position) -> Position:
@@ -391,6 +391,10 @@ class Gate:
     def _orphan(self) -> OrphanGame | None:
         connection = self._connection
         return None if connection.dry_run else find_orphan(connection.rig, self._journal)
+
+    def _orphan_with_disk(self) -> OrphanGame | None:
+        orphan = self._orphan()
+        return orphan if orphan and orphan.state.holds_disk else None
 
     def fits(self, position: Position) -> bool:
         """Tells whether the rig still has the pegs and the disks of a journal's position."""

@@ -180,6 +180,7 @@ def test_no_other_command_opens_the_port_on_a_held_disk(table, file, rig):
         with pytest.raises(InputError, match="unfinished"):
             robot.require_spare_port(to_open=True)
         assert question_of(robot.park).kind == "release-tool"
+        assert question_of(robot.checkup).kind == "disk-taken-off"
     assert table.opened == 1 and table.world.held
 
 
