@@ -142,10 +142,12 @@ class FreeTheTool(Question):
 
     kind = "free-the-tool"
     position: Stacks
-    """How the disks must stand."""
+    """How the disks must stand, unless `any_position` is set."""
     pose_lost: bool
     needs_hands: bool = False
     """The tool must be carried to its zero, and nobody has shown that they are at the table."""
+    any_position: bool = False
+    """A camera will see where the disks are, so `position` is only a guess."""
 
 
 @dataclass(frozen=True)

@@ -127,8 +127,8 @@ def _before_answering(question: Question, rig: Rig, state: State) -> list[Advice
                 keeps_pose = not rig.arm.home and (state.unparked or _is_reported(state))
                 return [_TIDY, drag, *[tool] * (not keeps_pose), AdviceStep(clear)]
             return [_TIDY, drag, AdviceStep("Press the blue button. Nothing moves yet.")]
-        case FreeTheTool(pose_lost=pose_lost):
-            if rig.camera.source and rig.camera.use:
+        case FreeTheTool(pose_lost=pose_lost, any_position=any_position):
+            if any_position:
                 return [_TIDY, *[tool] * pose_lost, AdviceStep(clear)]
             stand = AdviceStep(
                 "See that the disks stand like this, each flat on its seat.", "table"

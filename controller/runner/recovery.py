@@ -48,8 +48,11 @@ class Recovery:
     look: Callable[[Position], Position] | None = None
     """With a camera: where the disks are, or while the arm hides them, where they last were."""
 
-    def begin(self, game: GameState) -> None:
-        """A new game inherits the doubt about the tool from one that was cut short."""
+    def begin(self, game: GameState, by_eye: bool = False) -> None:
+        """A new game inherits the doubt about the tool from one that was cut short.
+
+        With `by_eye`, its start only stands in until the camera has looked.
+        """
         journal, last = self.journal, self.journal.last
         given_up = last is not None and last.left_unparked and not last.done
         doubtful = replace(game, uncertain=_GIVEN_UP)
@@ -72,7 +75,9 @@ class Recovery:
             self.ask(DiscardGame(text, holding=False))
             given_up = True
         if given_up:
-            return self._have_tool_freed(manipulator, status, game.start, restacks=True)
+            return self._have_tool_freed(
+                manipulator, status, game.start, restacks=not by_eye, any_position=by_eye
+            )
         self.mind_the_tool(status)
         # Only now, so that a port that will not open leaves the journal knowing the last position.
         return journal.begin(game)
@@ -138,7 +143,9 @@ class Recovery:
                 self.look(state.position)
                 state = replace(state, uncertain=None)
             else:
-                self._have_tool_freed(manipulator, status, state.position, attended=by_eye)
+                self._have_tool_freed(
+                    manipulator, status, state.position, attended=by_eye, any_position=True
+                )
                 position, freed = self.look(state.position), True
         elif position is None and doubt:
             text = f"{doubt}; {state.describe()}"
@@ -168,6 +175,7 @@ class Recovery:
         position: Position,
         attended: bool = True,
         restacks: bool = False,
+        any_position: bool = False,
     ) -> None:
         """`restacks` says that the program has chosen `position`, and not the person."""
         instruction = "Take any disk off the tool, and see that every disk is seated on its peg."
@@ -191,7 +199,7 @@ class Recovery:
                 "question, and resume. You can then say where the disks are."
             )
         needs_hands = lost and not manipulator.planner.rig.arm.home and not attended
-        self.ask(FreeTheTool(instruction, position.as_dict(), lost, needs_hands))
+        self.ask(FreeTheTool(instruction, position.as_dict(), lost, needs_hands, any_position))
         _refuse_if_holding(self.connect()[1])
 
 

@@ -5,10 +5,12 @@
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
 from controller.panel.http import limits
+from controller.questions import FreeTheTool
 from tests.support.browser import browser, only_chromium, tab  # noqa: F401
 from tests.support.panel import panel_on
 from tests.support.process import PATIENCE_S, posix_only, served
@@ -148,6 +150,17 @@ def test_disks_that_are_elsewhere_are_shown_to_it_and_the_game_goes_on(panel, ta
     # As from a page that has not yet heard of the game's end.
     panel.send_to("elsewhere", 202)
     assert panel.at_rest()["position"] is None and panel.world.moves == 3
+
+
+@only_chromium
+def test_a_question_draws_no_position_if_the_camera_is_to_see_it(panel, tab):
+    tab.goto(panel.link)
+    shows(tab, "#detail", "7 moves")
+    for any_position, title in ((False, "Is the table like this?"), (True, "on a peg?")):
+        question = FreeTheTool("", {"A": TOWER, "B": [], "C": []}, False, False, any_position)
+        panel.worker.listeners.tell(replace(panel.worker.state, question=question))
+        shows(tab, "dialog h2", title)
+        assert len(tab.boxes("dialog .table-view")) == (0 if any_position else 1)
 
 
 def test_a_guest_watches_and_stops_and_names_stay_text(tab, tmp_path):

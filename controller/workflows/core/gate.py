@@ -311,10 +311,13 @@ class Gate:
         eyes.on_first_sight = on_first_sight
         return game
 
-    def begin(self, game: GameState, consent: Consent, eyes: Eyes | None) -> None:
+    def begin(
+        self, game: GameState, consent: Consent, eyes: Eyes | None, basis: Basis = Basis.TOLD
+    ) -> None:
         """Connects for a game that has been admitted, sees to the tool, and journals the game."""
         self._connection.forget_checks()
-        self.recovery(consent).begin(game)
+        by_eye = basis is Basis.SEEN and bool(eyes and eyes.on_first_sight)
+        self.recovery(consent).begin(game, by_eye)
         state = self._journal.state
         # Where a game was given up, this is the first chance to look before anything moves.
         waiting = eyes.on_first_sight if eyes and state.uncertain else None

@@ -61,7 +61,7 @@ class GameCommands:
             if recorder:
                 recorder.mistake = self._mistake
             with self._recording(recorder, game.start):
-                self._gate.begin(game, consent, monitor)
+                self._gate.begin(game, consent, monitor, proposal.basis)
                 self._play(manner.step, monitor)
             return self._result()
 
@@ -127,7 +127,7 @@ class GameCommands:
         def begin() -> None:
             monitor = self._monitor(proposal.game, watched)
             game = self._gate.admit(proposal, consent, monitor)
-            self._gate.begin(replace(game, ready=False), consent, monitor)
+            self._gate.begin(replace(game, ready=False), consent, monitor, proposal.basis)
             with self._playing(False):
                 self._connection.emit(events.GettingReady())
                 self._connection.player.play_unparked(monitor)

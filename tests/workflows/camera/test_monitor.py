@@ -283,9 +283,23 @@ def test_after_a_reboot_the_camera_says_where_the_disks_are_but_not_that_the_too
             robot.resume()
         question = refusal.value.question
         assert isinstance(question, questions.FreeTheTool) and question.needs_hands
-        assert robot.world.travel_mm == travel_mm
+        assert question.any_position and robot.world.travel_mm == travel_mm
         robot.resume("camera")
         assert robot.table() == "C=2,1"
+
+
+@pytest.mark.parametrize("start", ["camera", "A"])
+def test_a_new_game_after_a_reboot_asks_for_a_position_only_if_it_needs_that_one(start):
+    asked = []
+    with Watched(
+        TWO, ask=lambda question: asked.append(question) or question.kind == "discard-game"
+    ) as robot:
+        robot.at_move(2, lambda: robot.wire.strike("reboot"))
+        with pytest.raises(DeviceError):
+            robot.play()
+        with pytest.raises(AnswerNeededError):
+            robot.play(start=start)
+    assert (asked[-1].kind, asked[-1].any_position) == ("free-the-tool", start == "camera")
 
 
 def test_a_camera_that_is_off_changes_no_byte_and_a_password_reaches_no_file(tmp_path):

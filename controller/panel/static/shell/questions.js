@@ -12,6 +12,9 @@ import { TableView } from "./view.js";
 const TAKE_THE_DISK = "Hold the disk that is in the tool: the tool will let go.";
 const IF_IN_THE_WAY = "If the tool is in the way of the disks, do not push it: keep the game.";
 
+/** The camera will see where the disks are, so the question has no position to draw. @param {Question} question */
+const isForTheCamera = (question) => question.kind === "free-the-tool" && question.any_position;
+
 /** By kind: the title, what to do, the yes and the no. @type {Record<string, (question: Question) => string[]>} */
 export const WORDS = {
   "clear-the-view": () => [
@@ -38,8 +41,8 @@ export const WORDS = {
     "It is off",
     "Not now",
   ],
-  "free-the-tool": () => [
-    "Is the table like this?",
+  "free-the-tool": (question) => [
+    isForTheCamera(question) ? "Is every disk on a peg?" : "Is the table like this?",
     "Then keep your hands clear: the arm will move.",
     "Yes, go on",
     "Not now",
@@ -94,7 +97,7 @@ function ask(question) {
         ? now("state").position
         : null;
   const arranger = question.kind === "where-are-the-disks" ? new Arranger("On the table") : null;
-  const view = position && !arranger ? new TableView() : null;
+  const view = position && !arranger && !isForTheCamera(question) ? new TableView() : null;
   if (arranger && position) arranger.position = position;
   view?.show(position);
   /** @param {string} name @param {string} words @param {() => Answer["answer"]} answer */

@@ -427,6 +427,7 @@ export type FreeTheTool = {
   position: Record<string, number[]>;
   pose_lost: boolean;
   needs_hands: boolean;
+  any_position: boolean;
 };
 
 export type GameBegan = {
