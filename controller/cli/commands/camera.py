@@ -9,12 +9,13 @@ from typer import Option
 from controller.camera import sources
 from controller.camera.stored import need_camera_extra
 from controller.cli import options
-from controller.cli.suggest import command_line
+from controller.cli.suggest import Way, command_line
 from controller.cli.terminal.console import say, show, warn
 from controller.cli.terminal.waiting import Waiting
 from controller.errors import InputError
 from controller.rig.model import Rig
 from controller.workflows.camera.look import learn_from_file
+from controller.workflows.rigs.adapter_guess import guess_adapter
 from controller.workflows.rigs.load import read_rig
 from controller.workflows.setup.camera import with_source
 
@@ -51,7 +52,8 @@ def command(
     if from_file and dry_run:
         raise InputError("--from moves nothing, and stores what it learns: leave out --dry-run")
     if from_file:
-        return _learn(rig, from_file, camera, as_json)
+        way = Way(port, arm or guess_adapter(rig, rig_file))
+        return _learn(rig, from_file, camera, way, as_json)
     if as_json and not only_list:
         raise InputError("the live set-up is in a browser: give --json with --from or --list")
     found = [] if dry_run else sources.list_cameras()
@@ -70,7 +72,7 @@ def command(
     return open_panel(worker, None, no_open, screen="camera")
 
 
-def _learn(rig: Rig, setup_json: Path, camera: str | None, as_json: bool) -> None:
+def _learn(rig: Rig, setup_json: Path, camera: str | None, way: Way, as_json: bool) -> None:
     with Waiting("Learning from the pictures"):
         learned = learn_from_file(rig, setup_json)
     if camera is not None:
@@ -84,6 +86,6 @@ def _learn(rig: Rig, setup_json: Path, camera: str | None, as_json: bool) -> Non
     show(f"Learned from {len(learned.pictures)} pictures, and read each back: {learned.file}")
     say(f"What it sees is drawn in {learned.overlay}.")
     if rig.camera.source is None:
-        run = command_line("hanoi", "run", rig.file, "--camera", "0")
+        run = command_line("hanoi", "run", rig.file, *way.words, "--camera", "0")
         say(f"To use it, give the rig a camera.source, or name one as in: {run}")
     return None

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from controller.cli import options
-from controller.cli.suggest import command_line
+from controller.cli.suggest import Way, command_line
 from controller.cli.terminal.console import warn
 from controller.cli.terminal.waiting import Waiting
 from controller.errors import InputError
@@ -16,6 +16,7 @@ from controller.rig.model import Rig
 from controller.rig.taught import untaught_pegs
 from controller.views.terminal.plan import plan_view
 from controller.views.text import counted, duration, printable
+from controller.workflows.rigs.adapter_guess import guess_adapter
 from controller.workflows.rigs.fit import FitResult, fit, save
 from controller.workflows.rigs.load import read_rig
 
@@ -138,5 +139,6 @@ def _next_step(result: FitResult, rig: Rig, file: Path, write: bool, ruler: list
         return f"Nothing is saved yet: {command_line('hanoi', 'fit', file, *ruler, '--write')}"
     saved = f"Saved in {file}." if result.changes() else f"{file} needs no change."
     if untaught_pegs(rig):
-        return f"{saved} Place the toy, then: {command_line('hanoi', 'teach', file)}"
+        arm = Way(adapter=guess_adapter(rig, file)).words
+        return f"{saved} Place the toy, then: {command_line('hanoi', 'teach', file, *arm)}"
     return f"{saved} Next: {command_line('hanoi', 'run', file, '--dry-run')}"

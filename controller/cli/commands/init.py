@@ -13,6 +13,7 @@ from controller.cli.terminal.keys import at_terminal
 from controller.errors import DeviceError, InputError, shown
 from controller.rig.model import Rig
 from controller.views.text import printable
+from controller.workflows.rigs.adapter_guess import guess_adapter
 from controller.workflows.rigs.create import (
     FilledIn,
     described_presets,
@@ -24,7 +25,7 @@ from controller.workflows.rigs.create import (
     with_kit,
     write_rig,
 )
-from controller.workflows.rigs.own_arms import TEMPLATES, write_adapter
+from controller.workflows.rigs.own_arms import write_adapter
 
 EXAMPLES = """
 hanoi init                          list the presets
@@ -69,7 +70,6 @@ def command(
             remedy=f"leave it out for the preset's {own.tool.type}, or edit tool.type in the file",
         )
     data = new_rig(preset, fork := tool == "fork")
-    adapter = None
     try:
         if file.exists() and not force:
             _ask_to_overwrite(file)
@@ -83,8 +83,6 @@ def command(
             told.append(f"What it held is kept in {kept}.")
         if written := write_adapter(preset, file):
             path, new = written
-            module = path.stem if path.parent == Path() else path
-            adapter = f"{module}:{TEMPLATES[preset].class_name}"
             told.append(
                 f"Wrote {path}, the adapter: open it." if new else f"{path} is kept as it is."
             )
@@ -93,7 +91,7 @@ def command(
     if fork:
         told += _steps_with_a_fork(file)
     else:
-        told += _next_steps(own, file, port, adapter)
+        told += _next_steps(own, file, port, guess_adapter(own, file) if written else None)
         page = next(one.page for one in described_presets() if one.name == preset)
         told.append(f"How to wire and set up this arm: hanoi manual {page}")
         if own.is_printer:

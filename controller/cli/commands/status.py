@@ -8,6 +8,7 @@ from controller.cli.terminal.console import show, warn
 from controller.views.terminal.towers import picture
 from controller.views.text import sentence
 from controller.workflows.play.status import standing_of
+from controller.workflows.rigs.adapter_guess import guess_adapter
 from controller.workflows.rigs.load import read_rig
 
 EXAMPLES = """
@@ -20,9 +21,8 @@ def command(
     rig_file: options.RigFile, journal: options.JournalFile = None, as_json: options.Json = False
 ) -> None:
     """Say where the journal has the disks, and what is unfinished. Opens no port."""
-    position, unfinished, carrying, goal, text, orphan, certain = standing_of(
-        read_rig(rig_file, warn), journal
-    )
+    rig = read_rig(rig_file, warn)
+    position, unfinished, carrying, goal, text, orphan, certain = standing_of(rig, journal)
     if as_json:
         if orphan:
             warn(text)
@@ -35,10 +35,11 @@ def command(
         return show(json.dumps(report))
     lines = [*picture(position, 78), ""] if position and not carrying else []
     lines.append(sentence(text))
+    way = Way(adapter=guess_adapter(rig, rig_file))
     if unfinished or orphan:
-        lines.append(f"To go on: {resume_command(rig_file, Way(), orphan or journal)}")
+        lines.append(f"To go on: {resume_command(rig_file, way, orphan or journal)}")
     elif certain:
         words = ["--journal", journal] if journal else []
-        run = command_line("hanoi", "run", rig_file, "--start", "last", *words)
+        run = command_line("hanoi", "run", rig_file, "--start", "last", *way.words, *words)
         lines.append(f"To play from there: {run}")
     return show("\n".join(lines))

@@ -7,12 +7,13 @@ from typing import Annotated
 from typer import Option
 
 from controller.cli import options
-from controller.cli.suggest import command_line
+from controller.cli.suggest import Way, command_line
 from controller.cli.terminal.console import warn
 from controller.cli.terminal.waiting import Waiting
 from controller.errors import InputError
 from controller.toy.sizes import ConeChoice
 from controller.views.text import counted, duration, printable
+from controller.workflows.rigs.adapter_guess import guess_adapter
 from controller.workflows.rigs.toy import MadeToy, make_toy
 
 EXAMPLES = """
@@ -72,10 +73,11 @@ def command(
         files, count = [str(file) for file in made.files], made.design.rig.toy.disks
         print(json.dumps({"files": files, "disks": count, "seconds": round(made.seconds, 1)}))
     else:
-        print(printable("\n".join(_lines(made, out))))
+        way = Way(adapter=guess_adapter(made.design.rig, rig_file))
+        print(printable("\n".join(_lines(made, out, way))))
 
 
-def _lines(made: MadeToy, out: Path) -> list[str]:
+def _lines(made: MadeToy, out: Path, way: Way) -> list[str]:
     design, toy, rig = made.design, made.design.rig.toy, out / "rig.yaml"
     kind = f"on pegs {toy.peg_height_mm:g} mm high" if toy.has_pegs else "on pads, with no pegs"
     kind = "with cones that centre them" if design.sizes.cone else kind
@@ -96,10 +98,11 @@ def _lines(made: MadeToy, out: Path) -> list[str]:
         lines += [
             f"The table is taken to be at z {design.table_z:zg}; --table sets another height."
         ]
+    teach, run = (command_line("hanoi", name, rig, *way.words) for name in ("teach", "run"))
     return [
         *lines,
         f"\nWrote into {out}: {', '.join(file.name for file in made.files)}. Next:",
         f"  print {out / 'sheet.pdf'} at 100%, and make the toy as it says",
-        f"  {command_line('hanoi', 'teach', rig)}    # show the arm where the toy really is",
-        f"  {command_line('hanoi', 'run', rig)}    # play; with --dry-run, in the simulator",
+        f"  {teach}    # show the arm where the toy really is",
+        f"  {run}    # play; with --dry-run, in the simulator",
     ]

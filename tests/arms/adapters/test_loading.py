@@ -1,6 +1,8 @@
 """Which code `--arm`, a rig file and an installed package can have us import."""
 
 import json
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -41,6 +43,36 @@ def test_a_new_rig_is_rehearsed_and_plays_on_the_generic_arm(capsys):
     assert "--arm" in capsys.readouterr().err
     assert hanoi_here("run", "rig.yaml", "--yes", "--arm", "my_arm:MyArm") == 1
     assert "connect() raised NotImplementedError" in capsys.readouterr().err
+
+
+def test_suggested_commands_name_the_adapter(capsys):
+    def suggested(command, *words):
+        capsys.readouterr()
+        assert hanoi_here(*words) == 0
+        return shlex.split(re.search(f"hanoi ({command} [^#\n]*)", capsys.readouterr().out)[1])
+
+    Path("my_arm.py").write_text(ADAPTER, "utf-8")
+    arm = ["--arm", "my_arm:Acme"]
+    assert suggested("run", "init", "custom") == ["run", "rig.yaml", *arm]
+    rig = Path("rig.yaml")
+    rig.write_text(rig.read_text("utf-8").replace("taught: false", "taught: true"), "utf-8")
+    assert hanoi_here("run", rig, "--yes", "--disks", "1", *arm) == 0
+    assert suggested("run", "status", rig) == ["run", "rig.yaml", "--start", "last", *arm]
+    Path("my_arm.py").unlink()
+    assert suggested("run", "status", rig)[-2:] == ["--arm", "MODULE:CLASS"]
+
+
+@pytest.mark.slow
+def test_the_way_through_a_designed_toy_keeps_naming_the_adapter(capsys):
+    assert hanoi_here("init", "mycobot-280") == 0
+    Path("my_arm.py").write_text(ADAPTER, "utf-8")
+    for words in (
+        ("toy", "rig.yaml", "--out=toy", "--disks=2"),
+        ("fit", "toy/rig.yaml", "--write"),
+    ):
+        capsys.readouterr()
+        assert hanoi_here(*words) == 0
+        assert "rig.yaml --arm mycobot_280:MyCobot" in capsys.readouterr().out
 
 
 def test_the_adapter_gets_the_port_and_is_never_written_over():
