@@ -298,6 +298,29 @@ def test_the_buttons_stay_where_they_are_through_a_game(panel, tab, size):
 
 
 @only_chromium
+def test_every_disk_has_its_picker_in_sight_and_the_button_that_adds_one_stays(panel, tab):
+    overflow = (
+        "node => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight]"
+    )
+    tab.goto(panel.link)
+    shows(tab, "#detail", "7 moves")
+
+    def places():
+        for width in (360, 901, 1000, 1201):
+            tab.resize(width, 720)
+            tab.run("() => scrollTo(0, 0)")
+            tab.settle()
+            assert tab.all("#puzzle .each", overflow) == [[0, 0]] * 2
+            yield round(tab.boxes("#more")[0]["y"])
+
+    before = list(places())
+    for _ in range(5):
+        tab.click("#more")
+    shows(tab, "#detail", "255 moves")
+    assert list(places()) == before and len(tab.boxes("#start select")) == 8
+
+
+@only_chromium
 @posix_only
 def test_two_pages_and_a_restart_never_move_a_real_arm_on_an_old_answer(tab):
     rig = FILES["grbl-gantry"]
