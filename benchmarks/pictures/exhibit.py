@@ -54,6 +54,6 @@ def recovery() -> bytes:
 
 def attendants_card() -> bytes:
     file = Path("card.html").absolute()
-    file.write_text(card(texts_with({})["title"], _EXAMPLE_LINK, on_the_network=True), "utf-8")
+    file.write_text(card(texts_with({})["title"], _EXAMPLE_LINK), "utf-8")
     with page_at(file.as_uri(), 720, 1000, scale=1) as page:
         return photograph(page, "body", colours=32)

@@ -13,6 +13,7 @@ import pytest
 
 from controller.arms.adapters.loading import named_adapter
 from controller.exhibit.install import plan
+from controller.panel.http.address import Address
 from tests.support.browser import chromium
 from tests.support.process import posix_only
 from tests.support.rigs import PRESETS, text_with
@@ -56,6 +57,7 @@ def test_it_shows_every_change_and_makes_none_unless_asked(rig, commands, capsys
     token = links["staff"].partition("=")[2]
     assert [name for name, text in files.items() if token in text] == ["card.html"]
     assert token not in shown.out + shown.err and "<b>Türme" not in files["card.html"]
+    assert "<svg" not in files["card.html"] and "again with --listen" in files["card.html"]
 
     assert hanoi_here("exhibit", rig, "--apply", "--yes") == 0
     assert capsys.readouterr().out == shown.out and links_of(rig, capsys) == links
@@ -139,7 +141,9 @@ def test_windows_and_macos_start_the_same_two_commands(system, tmp_path, monkeyp
 
 
 @pytest.mark.slow
-def test_the_card_is_one_page_and_its_code_is_the_staffs_link(rig, capsys):
+def test_the_card_is_one_page_and_its_code_is_the_staffs_link(rig, capsys, monkeypatch):
+    # As if phones could reach the loopback address.
+    monkeypatch.setattr(Address, "urls_for_others", lambda where, token: [where.url(token)])
     assert hanoi_here("exhibit", rig, *LOOPBACK) == 0
     with chromium() as tab:
         tab.page.set_content((rig.parent / "rig.exhibit/install/card.html").read_text("utf-8"))

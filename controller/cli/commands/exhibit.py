@@ -162,7 +162,9 @@ def _write(
     files, steps = installation(rig.file, folder, listen, way.words, not choices.own_clock)
     on_the_network = bool(where.urls_for_others(""))
     title = texts_with(rig.exhibit.texts)["title"]
-    files["card.html"] = card(title, _staff_link(where, kept), on_the_network).encode()
+    how = f"with --listen {_FOR_PHONES}" if where.loopback else "once its computer is in a network"
+    for_phones = None if on_the_network else f"install the exhibit again {how}"
+    files["card.html"] = card(title, _staff_link(where, kept), for_phones).encode()
     record = {CHOICES_FILE: choices.model_dump_json().encode()}
     written = write_new_files(folder, {**files, **record}, overwrite=True)
     (folder / "card.html").chmod(0o600)
