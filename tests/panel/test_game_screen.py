@@ -299,9 +299,7 @@ def test_the_buttons_stay_where_they_are_through_a_game(panel, tab, size):
 
 @only_chromium
 def test_every_disk_has_its_picker_in_sight_and_the_button_that_adds_one_stays(panel, tab):
-    overflow = (
-        "node => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight]"
-    )
+    overflow = "row => [row.scrollWidth - row.clientWidth, row.scrollHeight - row.clientHeight]"
     tab.goto(panel.link)
     shows(tab, "#detail", "7 moves")
 

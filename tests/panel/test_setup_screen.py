@@ -2,6 +2,7 @@
 
 # ruff: noqa: F811
 
+import threading
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from controller.workflows.rigs.load import read_rig
 from tests.support.browser import browser, only_chromium, tab  # noqa: F401
+from tests.support.process import PATIENCE_S
 from tests.support.setup import arm_on_a_port, plugged, set_up_on  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -215,4 +217,23 @@ def test_a_held_button_goes_on_by_single_steps_and_ends_even_if_its_release_is_l
         tab.wait_for(lambda: setup.guide()["step"]["tool"][0] == pytest.approx(x - 20), "the hold")
         time.sleep(0.8)
         assert setup.panel.world.pose.x == pytest.approx(x - 20, abs=0.1)
+        tab.goto("about:blank")
+
+
+@only_chromium
+def test_a_press_waits_for_the_change_that_the_page_has_under_way(tab, plugged):
+    pressed = threading.Event()
+    with set_up_on(practice=False) as setup:
+        setup.panel.worker.on_open.append(lambda _: pressed.wait(PATIENCE_S))
+        tab.goto(f"{setup.panel.link}#setup")
+        try:
+            tab.click("[data-preset=grbl-gantry]")
+            shown(tab, "#step-teach:enabled")
+            tab.wait_for(lambda: "rig.yaml" in tab.text("#rig"), "the arm to be half taken")
+            tab.click("#practice")
+            tab.settle()
+        finally:
+            pressed.set()
+        shown(tab, "#practice[aria-pressed=true]")
+        assert setup.panel.worker.practice and not tab.text("#messages")
         tab.goto("about:blank")

@@ -2,7 +2,7 @@
 
 import { openDialog } from "../shell/dialog.js";
 import { el } from "../shell/dom.js";
-import { command, now, on } from "../shell/live.js";
+import { now, on } from "../shell/live.js";
 import { say } from "../shell/messages.js";
 import { change, follow, form, heading, redraw } from "./rig.js";
 /** @import {Preset} from "../shell/server.js" */
@@ -66,7 +66,7 @@ export const arm = {
     async function goOn() {
       if (now("setup").in_use) return next();
       resuming = true;
-      if (!(await command("/api/setup/load"))) resuming = false;
+      if (!(await change("load"))) resuming = false;
     }
     // A rig from an earlier day goes on at the step that it had come to.
     on("setup-steps", ({ first }) => {

@@ -35,16 +35,38 @@ export function refresh() {
   return fetching;
 }
 
+/** @type {Promise<unknown>} */
+let sending = Promise.resolve();
+/** @type {Set<string>} */
+const unanswered = new Set();
+/** The revision that this page's last change has made, until the form has it too. */
+let ownRevision = "";
+
 /**
  * Sends a command about the rig as this page shows it. Resolves once the page has the new rig.
- * @template {"arm" | "connect" | "fit" | "flash" | "has-toy" | "mode" | "port" | "save" | "take" | "toy"} Name
+ * The stream shows a change before the server is free again, so the next one waits for its reply.
+ * None of these commands moves the arm. The second half of a double click is dropped.
+ * @template {"arm" | "connect" | "fit" | "flash" | "has-toy" | "load" | "mode" | "port" | "save" | "take" | "toy"} Name
  * @param {Name} name
  * @param {Omit<Posts[`/api/setup/${Name}`]["body"], "revision">} [body]
  */
 export async function change(name, body) {
-  const whole = /** @type {never} */ ({ revision: form().revision, ...body });
-  const reply = await command(/** @type {`/api/setup/${Name}`} */ (`/api/setup/${name}`), whole);
-  if (reply && "revision" in reply) await refresh().catch(() => {});
+  const same = JSON.stringify([name, body]);
+  if (unanswered.has(same)) return null;
+  unanswered.add(same);
+  const sent = sending.then(async () => {
+    const whole = /** @type {never} */ ({ revision: ownRevision || form().revision, ...body });
+    const reply = await command(/** @type {`/api/setup/${Name}`} */ (`/api/setup/${name}`), whole);
+    if (reply && "revision" in reply) ownRevision = reply.revision;
+    unanswered.delete(same);
+    return reply;
+  });
+  sending = sent;
+  const reply = await sent;
+  if (reply && "revision" in reply) {
+    await refresh().catch(() => {});
+    if (ownRevision === reply.revision) ownRevision = "";
+  }
   return reply;
 }
 

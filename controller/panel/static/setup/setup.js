@@ -4,7 +4,7 @@ import { guideLinks } from "../help/guides.js";
 import { withToken } from "../shell/api.js";
 import { openDialog } from "../shell/dialog.js";
 import { el, setText, useStyle } from "../shell/dom.js";
-import { command, now, on } from "../shell/live.js";
+import { now, on } from "../shell/live.js";
 import { arm } from "./arm.js";
 import { flash, port } from "./board.js";
 import { calibrate, checkup, teach, verify } from "./guides.js";
@@ -159,7 +159,7 @@ function help() {
 
 function news() {
   const words = el("p");
-  const load = el("button.primary#load", { onclick: () => command("/api/setup/load") }, "Load it");
+  const load = el("button.primary#load", { onclick: () => change("load") }, "Load it");
   const outside = el("div.banner.note.row#outside", { role: "alert" }, words, load);
   const unsaved = banner("note");
   unsaved.id = "unsaved";
