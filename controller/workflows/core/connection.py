@@ -23,7 +23,7 @@ from controller.events import UncertaintyKind
 from controller.motion.planner import Planner
 from controller.options import Options
 from controller.puzzle.position import Position
-from controller.rig.model import Rig
+from controller.rig.model import Peg, Rig
 from controller.rig.taught import distrust_by_journal
 from controller.runner.journal import Journal
 from controller.runner.manipulator import Manipulator
@@ -87,6 +87,8 @@ class Connection:
         self.planner = Planner(rig, mechanism_of(rig))
         """For the command in hand, which may play fewer disks, or more slowly."""
         self.bench: Bench | None = None
+        self.practice_pegs: dict[str, Peg] = {}
+        """What has been taught in a dry run. Only a trial in that dry run goes by it."""
         self.link: Link | None = None
         self.camera = LiveCamera(self)
         self._port = port

@@ -106,10 +106,10 @@ class Gate:
 
     # These refuse at once, and ask nothing.
 
-    def plan_for(self, disks: int, speed_share: float) -> None:
+    def plan_for(self, disks: int, speed_share: float, rig: Rig | None = None) -> None:
         """Refuses a rig on which this many disks cannot play safely."""
         connection = self._connection
-        if (rig := connection.rig.with_smallest(disks)) != self._checked:
+        if (rig := (rig or connection.rig).with_smallest(disks)) != self._checked:
             self._rules.check_rig(rig, connection.warn)
             self._checked = rig
         connection.plan_with(rig, speed_share)

@@ -24,6 +24,8 @@ from controller.workflows.setup.guide import Quit, Step, Steps, checked_jog
 from controller.workflows.setup.progress import keep_progress, read_progress
 
 _SLOW_MM_S = 30.0
+# Where the practice toy stands, in mm, mm and degrees from the rig's: to teach, and only to nudge.
+_FAR_OFF, _NEARLY_RIGHT = (6.0, -4.0, 2.0), (2.0, -1.0, 0.5)
 
 
 class Steering:
@@ -33,7 +35,7 @@ class Steering:
         self.journal = connection.journal
         self.practice: Practice | None = None
         self._jogger: Jogger | None = None
-        self._just_taught = False
+        self._just_taught = self._keeps_practice = False
         self._first_rig = connection.rig
         """Teaching moves the pegs, and must not change what "left" means as it does."""
 
@@ -45,6 +47,14 @@ class Steering:
     @property
     def tool(self) -> Xyz | None:
         return self._jogger.manipulator.at if self._jogger and self._jogger.has_pose else None
+
+    @property
+    def rig_as_taught(self) -> Rig:
+        """This is the rig, with any pegs that have been taught in practice."""
+        rig = self.connection.rig
+        for name, peg in self.connection.practice_pegs.items():
+            rig = with_peg(rig, name, peg)
+        return rig
 
     @property
     def directions(self) -> Directions:
@@ -68,9 +78,15 @@ class Steering:
 
     # Beginning and ending.
 
-    def practise(self, rig: Rig, position: Position, misplaced: tuple[float, float, float]) -> None:
-        """A dry run gets a table of its own, with the toy a little off, and saves nothing."""
-        if self.connection.dry_run:
+    def practise(self, position: Position, teaching: bool = False) -> None:
+        """A dry run gets a table of its own, with the toy a little off, and saves nothing.
+
+        For a trial the toy stays where it was taught, if it was.
+        """
+        if (connection := self.connection).dry_run:
+            self._keeps_practice = teaching or bool(connection.practice_pegs)
+            misplaced = _FAR_OFF if self._keeps_practice else _NEARLY_RIGHT
+            rig = connection.rig.with_smallest(position.disks)
             self.practise_on(Practice(rig, position, misplaced))
 
     def practise_without_toy(self) -> None:
@@ -165,27 +181,31 @@ class Steering:
 
     def save(self, name: str, peg: Peg) -> None:
         """In the rig's file if it has one, and for the commands that follow."""
-        connection = self.connection
-        if not self.practice:
-            peg = peg.model_copy(update={"taught": None})
+        connection, peg = self.connection, peg.model_copy(update={"taught": None})
+        if self._keeps_practice:
+            connection.practice_pegs[name] = peg
+        elif not self.practice:
             if connection.rig.file:
                 save_peg(connection.rig.file, name, peg, ARM_MODELS, connection.rig)
             connection.rig = with_peg(connection.rig, name, peg)
 
     def save_guess(self, name: str, peg: Peg) -> None:
         """Saves a place that was worked out. A game refuses it until it has been verified."""
-        connection = self.connection
-        if not self.practice:
-            peg = peg.model_copy(update={"taught": False})
+        connection, peg = self.connection, peg.model_copy(update={"taught": False})
+        if self._keeps_practice:
+            connection.practice_pegs[name] = peg
+        elif not self.practice:
             if connection.rig.file:
                 save_values(connection.rig.file, {("pegs", name): peg_as_saved(peg)}, ARM_MODELS)
             connection.rig = with_peg(connection.rig, name, peg)
 
     def is_taught_by_touch(self, name: str) -> bool:
         """Tells whether teaching has given this peg its place, and not a guess or a keyboard."""
-        rig = self.connection.rig
+        rig = self.rig_as_taught
         taught = rig.taught_with or self._just_taught
-        return bool(taught) and rig.pegs[name].taught is None and not self.practice
+        if self.practice:
+            taught = name in self.connection.practice_pegs
+        return bool(taught) and rig.pegs[name].taught is None
 
     def note_finished(self, step: str) -> None:
         """Ticks this step of the set-up, for the terminal and the panel alike."""

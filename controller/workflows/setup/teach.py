@@ -18,7 +18,6 @@ from controller.workflows.rigs.ruler import box_reminder
 from controller.workflows.setup.guide import Quit, Step, Steps
 from controller.workflows.setup.steering import Steering
 
-_PRACTICE_MISPLACEMENT = (6.0, -4.0, 2.0)
 _SPARE_HEIGHT_MM = 15.0
 _HOVER_MM = 10.0
 _STEPS_MM, _NEAR_STEPS_MM = (10.0, 1.0, 0.1), (1.0, 10.0, 0.1)
@@ -59,7 +58,7 @@ class _Teaching:
     def give(self, names: list[str]) -> Steps[str]:
         steering, rig = self._steering, self._layout.rig
         tower = Position.tower(tuple(rig.pegs), rig.toy.disks, next(iter(rig.pegs)))
-        steering.practise(rig, tower, _PRACTICE_MISPLACEMENT)
+        steering.practise(tower, teaching=True)
         self._left_alone = {
             name: peg
             for name, peg in rig.pegs.items()
@@ -251,10 +250,10 @@ class _Teaching:
     def _keep(self, name: str, peg: Peg, touch: Touch) -> None:
         old, practice = self._layout.rig.pegs[name], self._steering.practice
         place = peg.x, peg.y, peg.z
+        self._steering.save(name, peg)
         if practice:
             remark = f"the tool was {math.hypot(*practice.way_to(name, touch)):.1f} mm off"
         else:
-            self._steering.save(name, peg)
             remark = f"{math.dist(place, (old.x, old.y, old.z)):.0f} mm from where it was expected"
         self._taught[name] = peg
         verb = "Taught" if practice else "Saved"

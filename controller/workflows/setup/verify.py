@@ -22,7 +22,6 @@ from controller.workflows.rigs.ruler import box_reminder
 from controller.workflows.setup.guide import Quit, Step, Steps
 from controller.workflows.setup.steering import Steering
 
-_PRACTICE_MISPLACEMENT = (2.0, -1.0, 0.5)
 _NUDGES_MM = (1.0, 0.1)
 _LEAST_NUDGE_MM = 0.06
 _FIRST_GAME_DISKS = 3
@@ -42,7 +41,7 @@ def verifying_steps(steering: Steering, disks: int | None, start: Stated | None)
     steering.gate.catch_up()
     wish = GameRequest(disks, start, next(iter(connection.rig.pegs)))
     position = choose_positions(connection.rig, wish, connection.journal.last, connection.emit)[0]
-    steering.gate.plan_for(position.disks, 1.0)
+    steering.gate.plan_for(position.disks, 1.0, steering.rig_as_taught)
     return _steps(steering, position, basis_of(connection.rig, wish))
 
 
@@ -52,9 +51,9 @@ def _steps(steering: Steering, start: Position, basis: Basis) -> Steps[str]:
     # No camera watches a trial, so the start `camera` counts for no more than a default.
     position = steering.gate.find_disks(start, Basis.DEFAULT if basis is Basis.SEEN else basis)
     steering.gate.note_stated(position, basis)
-    steering.gate.plan_for(position.disks, 1.0)
+    steering.gate.plan_for(position.disks, 1.0, steering.rig_as_taught)
     rig = steering.connection.planner.rig
-    steering.practise(rig, position, _PRACTICE_MISPLACEMENT)
+    steering.practise(position)
     yield from steering.get_ready(rig, may_keep_pose=True)
     steering.jogger.manipulator.check_limits()
     trial = _Trial(steering, position)

@@ -5,11 +5,13 @@ import re
 
 import pytest
 
+from controller import Robot
 from controller.arms.arm import HandGuided
 from controller.arms.link.stop import StopSwitch
-from controller.arms.registry import mechanism_of
+from controller.arms.registry import ARM_MODELS, mechanism_of
 from controller.motion.checks.margins import Survey
 from controller.rig.taught import NOTE
+from controller.rig.text.loader import parse
 from controller.simulation.bench import Bench
 from controller.workflows.core.links import create_arm
 from controller.workflows.rigs.create import new_rig
@@ -63,6 +65,30 @@ def test_a_practice_trial_is_mended_from_the_screen_alone(desk_with, name):
     assert desk.hanoi("verify", "--dry-run", keys=keys) == 0, desk.screen[-900:]
     assert "Corrected" in desk.screen and "Ouch" not in desk.screen
     assert desk.file.read_text("utf-8") == desk.text and not desk.opened
+
+
+@pytest.mark.parametrize("taught_off_mm", [0, 1])
+def test_a_practice_trial_goes_by_what_was_taught_in_practice(taught_off_mm):
+    rig = parse(new_rig("grbl-gantry"), None, ARM_MODELS)
+    with Robot(rig, dry_run=True) as robot:
+        guide = robot.teach()
+        while not guide.over:
+            if guide.step.name == "touch":
+                x, y, z = guide.step.seen
+                guide.jog(x + taught_off_mm, y)
+                guide.jog(z=z)
+            guide.do("accept")
+        guide, misses_mm = robot.verify(1), []
+        world = robot._connection.bench.world
+        while not guide.over:
+            assert "not yet taught" not in guide.step.text
+            if seen := guide.step.seen:
+                misses_mm.append(math.hypot(*seen))
+                guide.jog(*seen[:2])
+            guide.do("accept")
+        assert max(misses_mm) == pytest.approx(taught_off_mm, abs=0.1)
+        assert (world.position()["A"], world.moves, world.incidents) == ([1], 3, [])
+        assert robot.rig == rig
 
 
 @pytest.mark.parametrize("name", list(filter(can_be_led, FILES)))
