@@ -237,3 +237,15 @@ def test_a_press_waits_for_the_change_that_the_page_has_under_way(tab, plugged):
         shown(tab, "#practice[aria-pressed=true]")
         assert setup.panel.worker.practice and not tab.text("#messages")
         tab.goto("about:blank")
+
+
+@only_chromium
+def test_a_magician_lite_is_named_in_the_step_port(tab, plugged):
+    with set_up_on() as setup:
+        setup.change("arm", preset="dobot-magician")
+        tab.goto(f"{setup.panel.link}#setup")
+        shown(tab, "#ports .choice")
+        tab.click("[data-model=lite]")
+        shown(tab, "[data-model=lite][aria-pressed=true]")
+        assert read_rig(RIG).arm.model == "lite"
+        tab.goto("about:blank")

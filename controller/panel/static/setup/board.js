@@ -32,6 +32,33 @@ function lastButtons(id, own, next) {
   return [own, onward];
 }
 
+/** An arm that comes in several models answers only as the one that the rig names. */
+function models() {
+  const row = el("div.row#models");
+  on("setup-form", ({ fields }) => {
+    const field = fields.find(({ key }) => key === "arm.model");
+    row.hidden = !field;
+    if (!field) return;
+    const chosen = (field.value[0] ?? field.default[0]).toLowerCase();
+    const buttons = field.choices.map((model) =>
+      el(
+        "button",
+        {
+          "data-model": model,
+          "aria-pressed": model === chosen,
+          onclick: () => change("save", { entries: { [field.key]: [model] } }),
+        },
+        model[0].toUpperCase() + model.slice(1),
+      ),
+    );
+    redraw(row, field, () => [
+      el("span", {}, field.help),
+      el("div.segments", { role: "group", "aria-label": "Model" }, ...buttons),
+    ]);
+  });
+  return row;
+}
+
 /** @type {import("./rig.js").Step} */
 export const port = {
   id: "port",
@@ -88,6 +115,7 @@ export const port = {
         "Where is it plugged in?",
         "Not sure? Unplug the arm and plug it in again: its port is then marked. Nothing moves when you try the connection.",
       ),
+      models(),
       list,
       blank,
       folded(
