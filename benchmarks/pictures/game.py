@@ -60,7 +60,7 @@ def phone() -> bytes:
 
 
 def stopped() -> bytes:
-    with _carrying(1000, 640) as (panel, page):
+    with _carrying(1000, 882) as (panel, page):
         page.click("#stop")
         panel.worker.robot.set_pace(1.0)
         wait_for_words(page, "#play", "Resume")
