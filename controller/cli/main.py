@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from controller import __version__
 from controller.cli.error_hints import explained
-from controller.cli.quick_start import loading, use_one_thread_for_matrices
+from controller.cli.quick_start import loading, tune_process
 from controller.cli.terminal.console import is_closed_pipe, say, say_error, show, silence
 from controller.errors import HanoiError
 
@@ -85,7 +85,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    use_one_thread_for_matrices()
+    tune_process()
     sys.exit(_exit_status(sys.argv[1:]))
 
 

@@ -1,17 +1,24 @@
-"""This module sets the program's own process up to start quickly. The Python API does not."""
+"""This module sets the program's own process up to be quick. The Python API does not."""
 
+import atexit
 import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Python's own 700 has the collector look through a simulator's objects again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-def use_one_thread_for_matrices() -> None:
-    """Must be called before numpy is imported.
 
-    Our matrices are small. OpenBLAS's other threads would only spin, on cores that the arm needs.
-    """
+def tune_process() -> None:
+    """Must be called before numpy and pydantic are imported."""
+    # Our matrices are small. OpenBLAS's other threads would only spin, on cores that the arm needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # We use none, and the search for them reads every installed package's files.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Nobody should wait while the collector takes apart what the system is about to free anyway.
+    atexit.register(gc.freeze)
 
 
 @contextmanager

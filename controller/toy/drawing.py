@@ -12,7 +12,15 @@ from PIL import Image
 from controller.motion.geometry import Xyz
 from controller.toy import tool_meshes
 from controller.toy.design import Design
-from controller.toy.meshes import Plate, base_solid, disk_profile, plate_of, riser_solid, turned
+from controller.toy.meshes import (
+    Plate,
+    base_solid,
+    disk_profile,
+    facets_of,
+    plate_of,
+    riser_solid,
+    turned,
+)
 
 Array = NDArray[np.float64]
 Colour = tuple[int, int, int]
@@ -53,16 +61,14 @@ def draw_kit(design: Design) -> Drawing:
     right, toward = np.array([cos, sin, 0]), np.array([sin, -cos, 0])
     toward = toward * math.cos(_PITCH_RAD) + (0, 0, math.sin(_PITCH_RAD))
     view = np.array([right, np.cross(toward, right), toward]).T
-    triangles = [_triangles(piece.solid) for piece in pieces]
-    seen = np.concatenate(triangles).reshape(-1, 3) @ view
+    facets = [facets_of(piece.solid) for piece in pieces]
+    seen = np.concatenate([corners for corners, _ in facets]).reshape(-1, 3) @ view
     low, high = seen.min(axis=0), seen.max(axis=0)
     scale = 0.94 * min(_SIZE_PX / (high - low)[:2])
     shift = np.array([*_SIZE_PX, 0]) / 2 - (low + high) / 2 * scale
 
     shown, colours = [], []
-    for piece, corners in zip(pieces, triangles, strict=True):
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
+    for piece, (corners, normals) in zip(pieces, facets, strict=True):
         facing = normals @ toward > 1e-6
         shown.append(corners[facing] @ view * scale + shift)
         colours.append(np.outer(0.68 + 0.32 * normals[facing] @ _LIGHT, piece.colour))
@@ -73,11 +79,6 @@ def draw_kit(design: Design) -> Drawing:
     places = {p.name: (np.array(p.label_at) @ view * scale + shift) for p in pieces if p.name}
     labels = {name: complex(x, y) / _SIZE_PX[0] for name, (x, y, _) in places.items()}
     return Drawing(Image.fromarray(palette.take(nearest[::-1], axis=0)), labels)
-
-
-def _triangles(solid: Manifold) -> Array:
-    mesh = solid.to_mesh()
-    return np.asarray(mesh.vert_properties[mesh.tri_verts, :3], np.float64)
 
 
 def _nearest(triangles: Array) -> tuple[NDArray[np.int32], NDArray[np.float32]]:

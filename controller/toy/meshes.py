@@ -5,9 +5,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from manifold3d import CrossSection, Manifold
-from trimesh import Trimesh
-from trimesh.exchange.stl import export_stl
+from numpy.typing import NDArray
 
 from controller.rig.model import Toy
 from controller.toy.design import BRIM_MM, WIDEST_MM, Design
@@ -22,6 +22,7 @@ _FOOT_CHAMFER_MM = 0.4
 _RISER_WALL_MM = 2.4
 _GROOVE_MM = 0.6
 _STUB_RIM_MM = 3.5
+_STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
 
 Profile = list[tuple[float, float]]
 """Half of a cut through a round part, as radii and heights, anticlockwise."""
@@ -34,8 +35,19 @@ class PrintedPart(NamedTuple):
     """As it lies on the printer's bed."""
 
     def stl(self) -> bytes:
-        mesh = self.solid.to_mesh()
-        return export_stl(Trimesh(mesh.vert_properties[:, :3], mesh.tri_verts, process=False))
+        """Returns the part as a binary STL file."""
+        corners, normals = facets_of(self.solid)
+        facets = np.zeros(len(corners), _STL_FACET)
+        facets["normal"], facets["corners"] = normals, corners
+        return bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes()
+
+
+def facets_of(solid: Manifold) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Returns the three corners of each triangle, and the unit vector that points out of it."""
+    mesh = solid.to_mesh()
+    corners = np.asarray(mesh.vert_properties[mesh.tri_verts, :3], np.float64)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    return corners, normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
 
 
 class Plate(NamedTuple):

@@ -136,7 +136,7 @@ def test_a_taught_rig_is_overwritten_only_when_asked(tmp_path, capsys):
 
 
 def test_a_missing_library_is_named_with_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(toy, "find_spec", lambda name: name != "trimesh")
-    with pytest.raises(InputError, match="pip install trimesh"):
+    monkeypatch.setattr(toy, "find_spec", lambda name: name != "manifold3d")
+    with pytest.raises(InputError, match="pip install manifold3d"):
         toy.make_toy(PRESETS["mearm"], tmp_path / "toy")
     assert not (tmp_path / "toy").exists()

@@ -20,7 +20,7 @@ from controller.workflows.rigs.create import SCHEMA
 from controller.workflows.rigs.design import USUAL_CONES, design_toy, with_design
 from controller.workflows.rigs.load import presets_folder, read_rig
 
-_LIBRARIES = ("manifold3d", "trimesh", "reportlab")
+_LIBRARIES = ("manifold3d", "reportlab")
 _RIG = "rig.yaml"
 _NOTE = "A toy designed for this arm: sheet.pdf tells how to make it, and where it stands."
 _PARTS = ("disk-*", "riser", "test-disk", "fork", "holder", "mount")
