@@ -48,7 +48,11 @@ def _window_seconds(planner: Planner, solution: Solution, skip: int, moves: int)
 
 def classic_game_seconds(rig: Rig, mechanism: Mechanism, disks: int) -> float:
     """The smallest disks, from the first peg to the last."""
+    smaller = rig.with_smallest(disks)
+    return game_seconds(Planner(smaller, mechanism), classic_game(smaller))
+
+
+def classic_game(rig: Rig) -> Solution:
+    """Returns the game that takes all the disks from the first peg to the last."""
     pegs = tuple(rig.pegs)
-    planner = Planner(rig.with_smallest(disks), mechanism)
-    start, goal = (Position.tower(pegs, disks, on) for on in (pegs[0], pegs[-1]))
-    return game_seconds(planner, plan(start, goal))
+    return plan(*(Position.tower(pegs, rig.toy.disks, on) for on in (pegs[0], pegs[-1])))

@@ -10,6 +10,8 @@ from controller.motion.timing import Dynamics
 
 Range = tuple[float, float]
 
+_DEG_A_RAD = math.degrees(1.0)
+
 
 class Angles(NamedTuple):
     base_deg: float
@@ -36,15 +38,20 @@ class Links:
 
     def angles(self, point: Xyz) -> Angles:
         """Elbow up. Beyond the links' span, the angles that come nearest."""
-        out, up = math.hypot(point[0], point[1]) - self.outward_mm, point[2] - self.upward_mm
-        span = max(math.hypot(out, up), 1e-9)
+        return Angles._make(self.joints_deg(point))
+
+    def joints_deg(self, point: Xyz) -> tuple[float, float, float]:
+        """Returns the `angles` as a plain tuple, which is quicker. Planning asks at every step."""
+        x, y, z = point
+        out, up = math.hypot(x, y) - self.outward_mm, z - self.upward_mm
+        upper_mm, fore_mm, span = self.upper_mm, self.fore_mm, math.hypot(out, up) or 1e-9
         slope = math.atan2(up, out)
-        upper = slope + _angle_opposite(self.fore_mm, self.upper_mm, span)
-        fore = slope - _angle_opposite(self.upper_mm, self.fore_mm, span)
-        middle_deg = sum(self.base_deg) / 2
-        base_deg = math.degrees(math.atan2(point[1], point[0]))
-        base_deg = (base_deg - middle_deg + 180) % 360 - 180 + middle_deg
-        return Angles(base_deg, math.degrees(upper), math.degrees(fore))
+        upper = slope + _angle_opposite(fore_mm, upper_mm, span)
+        fore = slope - _angle_opposite(upper_mm, fore_mm, span)
+        low_deg, high_deg = self.base_deg
+        middle_deg = (low_deg + high_deg) / 2
+        base_deg = (math.atan2(y, x) * _DEG_A_RAD - middle_deg + 180) % 360 - 180 + middle_deg
+        return base_deg, upper * _DEG_A_RAD, fore * _DEG_A_RAD
 
     def point(self, angles: Angles) -> Xyz:
         base, upper, fore = map(math.radians, angles)
@@ -63,24 +70,27 @@ class Links:
 
     def margin_mm(self, point: Xyz) -> float:
         """Each joint's room to its limit, times the lever that it swings; the least of them."""
-        radius = math.hypot(point[0], point[1])
-        span = math.hypot(radius - self.outward_mm, point[2] - self.upward_mm)
-        room_mm = min(self.upper_mm + self.fore_mm - span, span - abs(self.upper_mm - self.fore_mm))
+        (x, y, z), upper_mm, fore_mm = point, self.upper_mm, self.fore_mm
+        radius = math.hypot(x, y)
+        span = math.hypot(radius - self.outward_mm, z - self.upward_mm)
+        room_mm, inner_mm = upper_mm + fore_mm - span, span - abs(upper_mm - fore_mm)
+        if inner_mm < room_mm:
+            room_mm = inner_mm
         if room_mm < 0:
             return room_mm
-        base, upper, fore = self.angles(point)
-        elbow = 180 - upper + fore
-        least_deg_mm = min(
-            (base - self.base_deg[0]) * radius,
-            (self.base_deg[1] - base) * radius,
-            (upper - self.upper_deg[0]) * self.upper_mm,
-            (self.upper_deg[1] - upper) * self.upper_mm,
-            (fore - self.fore_deg[0]) * self.fore_mm,
-            (self.fore_deg[1] - fore) * self.fore_mm,
-            (elbow - self.elbow_deg[0]) * self.fore_mm,
-            (self.elbow_deg[1] - elbow) * self.fore_mm,
-        )
-        return min(room_mm, math.radians(least_deg_mm))
+        base, upper, fore = self.joints_deg(point)
+        least_deg_mm = math.inf
+        for angle, (low, high), lever_mm in (
+            (base, self.base_deg, radius),
+            (upper, self.upper_deg, upper_mm),
+            (fore, self.fore_deg, fore_mm),
+            (180 - upper + fore, self.elbow_deg, fore_mm),
+        ):
+            deg_mm = (angle - low if angle - low < high - angle else high - angle) * lever_mm
+            if deg_mm < least_deg_mm:
+                least_deg_mm = deg_mm
+        joint_mm = math.radians(least_deg_mm)
+        return joint_mm if joint_mm < room_mm else room_mm
 
 
 def _angle_opposite(side: float, first: float, second: float) -> float:

@@ -41,6 +41,10 @@ class Room:
                 bodies.append((toy.peg_diameter_mm / 2, peg.z + toy.peg_height_mm))
             self._sites.append((peg, bodies, max(z for _, z in bodies)))
 
+    def keeps(self, tips: Iterable[Xyz], gap_mm: float) -> bool:
+        """Tells whether the tool keeps this gap at every point. It stops at the first fault."""
+        return all(self.gap_mm([tip], gap_mm) >= gap_mm for tip in tips)
+
     def gap_mm(self, tips: Iterable[Xyz], enough_mm: float = math.inf) -> float:
         """The least gap with the tool's tip at these points, up to `enough_mm`. Negative inside."""
         layout, least_mm = self._layout, enough_mm
@@ -64,4 +68,4 @@ class Room:
     def allows(self, points: Sequence[Xyz]) -> bool:
         """Whether this way keeps the clearance, or at least comes no nearer than it starts."""
         needed_mm = self.gap_mm(points[:1], self._layout.rig.motion.clearance_mm) - 1e-6
-        return needed_mm > 0 and self.gap_mm(along(points, _STEP_MM), needed_mm) >= needed_mm
+        return needed_mm > 0 and self.keeps(along(points, _STEP_MM), needed_mm)

@@ -485,7 +485,7 @@ class Rig(Section):
                 f"cannot play with {shown(disks)} disks: the toy has {self.toy.disks}. Choose 1 "
                 f"to {self.toy.disks}, or list more under toy.disk_diameters"
             )
-        return self.with_disks(range(1, disks + 1))
+        return self if disks == self.toy.disks else self.with_disks(range(1, disks + 1))
 
     def with_disks(self, disks: Sequence[int]) -> Self:
         """Only these, which are then numbered from 1."""

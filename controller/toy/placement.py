@@ -87,8 +87,7 @@ def best_placement(
     # Whether the print head passes the toy depends on how that is turned, and not on its place.
     @cache
     def head_passes(turned: Shape) -> bool:
-        survey = Survey(_with_pegs(rig, turned, 0), mechanism)
-        return not any(margin.fails for margin in survey.of_carriage())
+        return Survey(_with_pegs(rig, turned, 0), mechanism).carriage_passes()
 
     for grade in sorted({spot.room_mm // _ROOM_STEP_MM for spot in spots}, reverse=True):
         equals = [spot for spot in spots if spot.room_mm // _ROOM_STEP_MM == grade]
@@ -103,10 +102,10 @@ def best_placement(
             if (surveyed := surveyed + 1) > _MOST_SURVEYED:
                 break
             moved = _with_pegs(rig, spot.points, spot.z)
-            failing = {m.topic for m in Survey(moved, mechanism, homing).margins() if m.fails}
-            if failing == {"homing"}:
+            failing = Survey(moved, mechanism, homing).first_failure()
+            if failing == "homing":
                 in_the_way.append((middle, spot.z))
-            if "gap" in failing and mechanism.base is None:
+            if failing == "gap" and mechanism.base is None:
                 cramped.add(spot.turned)
             if failing:
                 continue
@@ -157,10 +156,14 @@ def _spots(
         middles = _middles(layout, _middle(_points(rig)), room_at, least_room_mm)
         for shape in distinct.values():
             for middle in middles(shape):
-                points = tuple(point + middle for point in shape)
-                room_mm = min(ENOUGH_ROOM_MM, *map(room_at, points))
-                if room_mm >= least_room_mm:
-                    yield _Spot(room_mm, points, z, shape)
+                room_mm = ENOUGH_ROOM_MM
+                for point in shape:
+                    if (mm := room_at(point + middle)) < room_mm:
+                        room_mm = mm
+                    if room_mm < least_room_mm:
+                        break
+                else:
+                    yield _Spot(room_mm, tuple([point + middle for point in shape]), z, shape)
 
 
 def _unlike(rig: Rig, shape: Shape, turn: complex) -> float:
@@ -168,35 +171,33 @@ def _unlike(rig: Rig, shape: Shape, turn: complex) -> float:
 
 
 def _room_finder(layout: Layout, z: float, most_error_mm: float) -> Callable[[complex], float]:
-    mechanism = layout.mechanism
+    mechanism, accuracy_mm = layout.mechanism, layout.rig.arm.accuracy_mm
     low_z = z + min(map(layout.hang_mm, layout.disks))
     ends = [(end_z, back) for end_z in (layout.safe_z, low_z) for back in {0.0, layout.standoff_mm}]
-    known: dict[tuple[int, int], float] = {}
     # Hobby servos jump to their rest, from wherever they are. Open jaws that just miss a stack
     # there would pass a rehearsal, but are not safe.
     rest, clearance_mm = getattr(layout.rig.arm, "rest", None), layout.rig.motion.clearance_mm
     top_z = z + layout.toy_height_mm + clearance_mm
-    avoided = [(rest.x, rest.y)] if isinstance(rest, Point) and rest.z < top_z else []
+    avoided = (rest.x, rest.y) if isinstance(rest, Point) and rest.z < top_z else None
     aside_mm = layout.tool_radius_mm + layout.stack_radius_mm + clearance_mm
 
+    @cache
     def room_mm(centre: tuple[int, int]) -> float:
-        if any(math.dist(centre, place) < aside_mm for place in avoided):
+        if avoided and math.dist(centre, avoided) < aside_mm:
             return -math.inf
         least_mm = math.inf
         for end_z, back_mm in ends:
             tip = layout.tip_for(centre, end_z, back_mm)
-            least_mm = min(least_mm, mechanism.reach_margin_mm(tip))
+            if (mm := mechanism.reach_margin_mm(tip)) < least_mm:
+                least_mm = mm
             if least_mm < 0:
                 break
-            if not back_mm and layout.rig.arm.accuracy_mm + mechanism.error_mm(tip) > most_error_mm:
+            if not back_mm and accuracy_mm + mechanism.error_mm(tip) > most_error_mm:
                 return -math.inf
         return least_mm
 
     def room_at(point: complex) -> float:
-        centre = round(point.real), round(point.imag)
-        if centre not in known:
-            known[centre] = room_mm(centre)
-        return known[centre]
+        return room_mm((round(point.real), round(point.imag)))
 
     return room_at
 
@@ -274,8 +275,11 @@ def _on_a_grid(reach: Box, shape: Shape, rig: Rig, now: complex) -> list[complex
     return [complex(x, y) for x in sorted(xs) for y in sorted(ys)]
 
 
-def _quickest_first(rig: Rig, mechanism: Mechanism, spots: list[_Spot]) -> list[_Spot]:
-    """By one plain carry between each two pegs, which ranks places as a whole game does."""
+def _quickest_first(rig: Rig, mechanism: Mechanism, spots: list[_Spot]) -> Iterator[_Spot]:
+    """Gives the lowest places first, and of those the quickest.
+
+    One plain carry between each two pegs ranks places as a whole game does.
+    """
     now = _middle(_points(rig))
     layout = Layout(rig, mechanism)
     lift_mm = layout.safe_z - max(peg.z for peg in rig.pegs.values())
@@ -299,6 +303,7 @@ def _quickest_first(rig: Rig, mechanism: Mechanism, spots: list[_Spot]) -> list[
     def rank(spot: _Spot) -> tuple[float, ...]:
         seconds = sum(carry_s(*pair, spot.z) for pair in combinations(spot.points[:4], 2))
         # Within a hundredth, two places are as quick as each other.
-        return spot.z, round(100 * math.log(seconds + 1e-3)), abs(_middle(spot.points) - now)
+        return round(100 * math.log(seconds + 1e-3)), abs(_middle(spot.points) - now)
 
-    return sorted(spots, key=rank)
+    for z in sorted({spot.z for spot in spots}):
+        yield from sorted((spot for spot in spots if spot.z == z), key=rank)

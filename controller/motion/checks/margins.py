@@ -76,12 +76,20 @@ class Survey:
 
     def passes(self) -> bool:
         """The same verdict as from `margins`, but sooner."""
+        return self.first_failure() is None
+
+    def first_failure(self) -> str | None:
+        """Returns the topic of a margin that fails, and "homing" only if no other does."""
         quickest_first = chain(self.of_sizes(), self.of_heights(), self._gaps(), self._reach())
-        if any(margin.fails for margin in chain(quickest_first, self._bed(), self.of_carriage())):
-            return False
+        for margin in chain(quickest_first, self._bed()):
+            if margin.fails:
+                return margin.topic
+        if not self.carriage_passes():
+            return "carriage"
         top_z = self.layout.top_z + self.layout.below_tip_mm
         low = (tip for tip in self.homing if tip[2] < top_z)
-        return self.rig.arm.homing_is_clear or Room(self.layout).gap_mm(low, 0.0) > -1e-6
+        is_clear = self.rig.arm.homing_is_clear or Room(self.layout).keeps(low, -1e-6)
+        return None if is_clear else "homing"
 
     def of_heights(self) -> list[Margin]:
         return [self._clearance(), *self._lift(), *self._hang()]
@@ -291,19 +299,27 @@ class Survey:
         subject = f"the fork's row along x, with peg {back} {aslant_mm:.1f} mm behind peg {front}"
         return Margin("row", self.rig.tool.tine_reach_mm / 2 - aslant_mm, subject, ("pegs", back))
 
+    def carriage_passes(self) -> bool:
+        """Tells whether no margin of the carriage fails, without measuring them."""
+        parts = self.layout.carriage
+        return not parts or Room(self.layout, parts=parts).keeps(
+            self._lowest_tips(), self.error_mm - 1e-6
+        )
+
     def of_carriage(self) -> Iterator[Margin]:
-        """At the lowest that the tool goes, all along the ways between the pegs."""
+        layout = self.layout
+        for name, part in zip(("print head", "X beam"), layout.carriage, strict=False):
+            mm = Room(layout, parts=[part]).gap_mm(self._lowest_tips()) - self.error_mm
+            subject = f"the {name} beside the toy, with the tool at the lowest disk"
+            yield Margin("carriage", mm, subject, ("arm", "carriage"))
+
+    def _lowest_tips(self) -> Iterator[Xyz]:
+        """Gives the lowest places of the tool: at the pegs, and along the ways between them."""
         layout, pegs = self.layout, self.rig.pegs
-        if not layout.carriage:
-            return
         low_z = min(map(self._lowest_z, pegs))
         backs_mm = {0.0, layout.standoff_mm}
         ends = [layout.column(peg, 0.0, low_z, back) for peg in pegs for back in backs_mm]
-        tips = [tip for way in combinations(ends, 2) for tip in along(way, _STEP_MM)]
-        for name, part in zip(("print head", "X beam"), layout.carriage, strict=True):
-            mm = Room(layout, parts=[part]).gap_mm(tips) - self.error_mm
-            subject = f"the {name} beside the toy, with the tool at the lowest disk"
-            yield Margin("carriage", mm, subject, ("arm", "carriage"))
+        return chain(ends, *(along(way, _STEP_MM) for way in combinations(ends, 2)))
 
     def _bed(self) -> Iterator[Margin]:
         """The nozzle's travel is taken for the bed. A tool on a holder reaches beyond its edge."""

@@ -11,7 +11,6 @@ from controller.motion.checks.advice import Adviser
 from controller.motion.checks.fixes import Change
 from controller.motion.checks.margins import Margin, Survey
 from controller.motion.estimate import game_seconds
-from controller.motion.planner import Planner
 from controller.puzzle.solver import Solution, plan
 from controller.rig.model import Rig
 from controller.rig.taught import why_untaught
@@ -19,7 +18,7 @@ from controller.rig.text.loader import problem_at
 from controller.runner.state import new_game
 from controller.simulation.bench import Bench
 from controller.workflows.core.ends import read_ends
-from controller.workflows.rigs.rehearsal import first_mishap, rehearse, survey_of
+from controller.workflows.rigs.rehearsal import first_mishap, planner_of, rehearse, survey_of
 
 _MOST_OF_A_TOPIC = 6
 _NO_REMEDY = (
@@ -142,7 +141,7 @@ def passes_check(rig: Rig) -> bool:
     survey = survey_of(rig)
     return not (
         driver_named(rig.arm.driver).problems(rig.arm, rig.tool)
-        or any(margin.fails for margin in survey.margins())
+        or not survey.passes()
         or first_mishap(survey)
     )
 
@@ -165,7 +164,7 @@ def forecast(rig: Rig, solution: Solution, speed_share: float = 1.0) -> float:
 
     The moves are calculated. Homing, the first approach and parking are timed on the simulator.
     """
-    planner = Planner(rig, mechanism_of(rig), speed_share)
+    planner = planner_of(rig, speed_share)
     seconds, extras_s = game_seconds(planner, solution), []
     skips = {0, max(solution.count - 1, 0)}
     for skip in sorted(skips):

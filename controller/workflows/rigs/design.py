@@ -7,10 +7,7 @@ from functools import partial
 
 from controller.arms.registry import ARM_MODELS, driver_named, mechanism_of
 from controller.errors import HanoiError, InputError
-from controller.motion.estimate import classic_game_seconds
-from controller.motion.planner import Planner
-from controller.puzzle.position import Position
-from controller.puzzle.solver import plan
+from controller.motion.estimate import classic_game, game_seconds
 from controller.rig.fields import keys_of
 from controller.rig.model import Carriage, Puzzle, Rig, Tool, Toy
 from controller.rig.text.editor import with_values
@@ -23,7 +20,7 @@ from controller.toy.kit import USUAL_SPOOLS, design_kit
 from controller.toy.sizes import ConeChoice
 from controller.workflows.rigs.check import passes_check
 from controller.workflows.rigs.load import presets, read_rig
-from controller.workflows.rigs.rehearsal import homing_way, rehearse, survey_of
+from controller.workflows.rigs.rehearsal import homing_way, planner_of, rehearse, survey_of
 
 __all__ = ["MOST_DISKS", "USUAL_CONES", "ConeChoice", "design_toy", "with_design"]
 
@@ -76,7 +73,7 @@ def design_toy(
         return _most_that_fit(partial(_kit, rig, cones, table_z), disks, USUAL_SPOOLS)
     payload_g = payload_g or arms.payload_g(rig, driver.payload_g)
     designer = Designer(rig, mechanism_of(rig), homing_way(rig), table_z, payload_g)
-    attempt = partial(_toy, designer, disks is None)
+    attempt = _Attempts(designer, choosing=disks is None)
     if rig.tool.type == "jaws":
         for designer.cones, designer.least_room_mm in _kinds_for_jaws(cones):
             for count in [disks] if disks else range(_USUAL_DISKS, _FEWEST_FOR_JAWS - 1, -1):
@@ -143,23 +140,40 @@ def _kit(rig: Rig, cones: ConeChoice, table_z: float, count: int) -> Design | st
     return design if isinstance(design, str) or _plays(design.rig) else "its trial game failed"
 
 
-def _toy(designer: Designer, choosing: bool, count: int) -> Design | str:
+class _TooLongError(Exception):
+    """Ends the search for a place, since the game of so many disks is too long to watch."""
+
+
+class _Attempts:
     """While `choosing` how many disks, more than a few must also have room and be quick."""
-    roomy, extra = choosing and count > _FEWEST_USUAL, choosing and count > _ENOUGH_DISKS
 
-    def accept(rig: Rig) -> bool:
-        # The simulator is slow, so it does not try a design that will be passed over.
-        if extra and classic_game_seconds(rig, mechanism_of(rig), count) > _WATCHABLE_S:
-            passed_over.append(rig)
-        return bool(passed_over) or passes_check(rig)
+    def __init__(self, designer: Designer, choosing: bool) -> None:
+        self._designer, self._choosing = designer, choosing
+        self._least_move_s_per_disk = 0.0
+        """Known from a game that was too long. A move shrinks no faster than its toy does."""
 
-    passed_over: list[Rig] = []
-    design = designer.design(count, accept, roomy, pads=not extra)
-    if passed_over:
-        return ""
-    if design and not _plays_a_game(design.rig):
-        design = designer.design(count, _plays, roomy, pads=not extra)
-    return design or designer.obstacle
+    def __call__(self, count: int) -> Design | str:
+        designer = self._designer
+        roomy, extra = (self._choosing and count > most for most in (_FEWEST_USUAL, _ENOUGH_DISKS))
+        disk_moves = count * (2**count - 1)
+        if extra and self._least_move_s_per_disk * disk_moves > _WATCHABLE_S:
+            return ""
+
+        def accept(rig: Rig) -> bool:
+            # The simulator is slow, so it does not try a design that will be passed over.
+            seconds = game_seconds(planner_of(rig), classic_game(rig)) if extra else 0.0
+            if seconds > _WATCHABLE_S:
+                self._least_move_s_per_disk = seconds / disk_moves
+                raise _TooLongError
+            return passes_check(rig)
+
+        try:
+            design = designer.design(count, accept, roomy, pads=not extra)
+        except _TooLongError:
+            return ""
+        if design and not _plays_a_game(design.rig):
+            design = designer.design(count, _plays, roomy, pads=not extra)
+        return design or designer.obstacle
 
 
 def _plays(rig: Rig) -> bool:
@@ -169,7 +183,7 @@ def _plays(rig: Rig) -> bool:
 def _plays_a_game(rig: Rig) -> bool:
     """Tries a game of up to the usual number of disks, and tells whether it went well."""
     rig = rig.with_smallest(min(rig.toy.disks, _USUAL_DISKS))
-    planner, games = Planner(rig, mechanism_of(rig)), _trial_games(rig)
+    planner, games = planner_of(rig), _trial_games(rig)
     bench = Bench(rig, games[0].start)
     for game in games:
         bench.world.arrange(game.start.as_dict())
@@ -187,11 +201,9 @@ def _trial_games(rig: Rig) -> list[GameState]:
 
     Flat blocks drift from move to move, so only the whole game shows whether they stand.
     """
-    pegs = tuple(rig.pegs)
-    start, goal = (Position.tower(pegs, rig.toy.disks, peg) for peg in (pegs[0], pegs[-1]))
-    solution = plan(start, goal)
+    solution = classic_game(rig)
     if solution.count <= 3 * _TRIAL_MOVES or not (rig.toy.has_pegs or rig.toy.cone_height_mm):
-        return [new_game(rig, start, goal)]
+        return [new_game(rig, solution.position_after(0), solution.position_after(solution.count))]
     moves, spare = tuple(solution.moves()), solution.count - _TRIAL_MOVES
     games = []
     for first in (0, spare // 2, spare):

@@ -26,6 +26,7 @@ _STEP_MM = 2.0
 _MOST_MOVES = 15
 _REMEMBERED = 64
 _ways: dict[str, tuple[Xyz, ...]] = {}
+_last_planner: list[Planner] = []
 
 
 class Mishap(NamedTuple):
@@ -42,6 +43,15 @@ def rehearse(planner: Planner, game: GameState, bench: Bench) -> None:
     with connection.guarded():
         connection.connect()[0].check_limits()
         connection.player.play()
+
+
+def planner_of(rig: Rig, speed_share: float = 1.0) -> Planner:
+    """Returns a planner. Trials of one rig in a row share it, with the paths that it found."""
+    for planner in _last_planner:
+        if planner.rig is rig and planner.speed_mm_s == rig.arm.speed_mm_s * speed_share:
+            return planner
+    _last_planner[:] = [planner := Planner(rig, mechanism_of(rig), speed_share)]
+    return planner
 
 
 def survey_of(rig: Rig) -> Survey:
@@ -88,7 +98,7 @@ def _homing_way(rig: Rig) -> tuple[Xyz, ...]:
 def first_mishap(survey: Survey, whole_games: bool = True) -> Mishap | None:
     """Rehearse a game of one move from each peg, so that the arm also homes and parks from each."""
     rig = survey.rig
-    planner, bench = Planner(rig, survey.layout.mechanism), None
+    planner, bench = planner_of(rig), None
     for game in chain(_short_games(survey), _whole_games(survey) if whole_games else ()):
         start = game.start
         # An arm that does not home shows more by starting from power-on each time.
