@@ -83,32 +83,47 @@ def draw_kit(design: Design) -> Drawing:
 
 def _nearest(triangles: Array) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Returns the number of the nearest triangle at each pixel, or -1, and how near it is there."""
-    # Each triangle is cut into rows of pixels. A row runs between the two sides that it crosses.
+    # Each triangle is cut at its middle corner, and each half into rows of pixels.
     by_height = np.take_along_axis(triangles, triangles[..., 1:2].argsort(axis=1), axis=1)
-    owner, y = _whole_numbers(by_height[:, 0, 1], by_height[:, 2, 1])
-    low, middle, high = by_height[owner].transpose(1, 0, 2)
-    outer = np.where((y < middle[:, 1])[:, None], low, high)
-    one, other = (
-        a + (b - a) * ((y - a[:, 1]) / (b[:, 1] - a[:, 1] + 1e-12))[:, None]
-        for a, b in ((low, high), (middle, outer))
+    low, middle, high = by_height.transpose(1, 0, 2)
+    tips, firsts, lasts = (
+        np.vstack([low, high]),
+        np.vstack([low, middle]),
+        np.vstack([middle, high]),
     )
-    row, x = _whole_numbers(*np.sort([one[:, 0], other[:, 0]], axis=0))
-    slope = (other[:, 2] - one[:, 2]) / (other[:, 0] - one[:, 0] + 1e-12)
-    z = ((one[:, 2] - slope * one[:, 0])[row] + slope[row] * x).astype(np.float32)
-    pixel = (y * _SIZE_PX[0])[row] + x
+    counts, y = _whole_numbers(firsts[:, 1], lasts[:, 1])
+    rise = (y - tips[:, 1].repeat(counts)).astype(np.float32)
+
+    def on_side(ends: Array, axis: int) -> NDArray[np.float32]:
+        """Returns where each row meets the side that goes from its half's tip to `ends`."""
+        slope = (ends[:, axis] - tips[:, axis]) / (ends[:, 1] - tips[:, 1] + 1e-12)
+        start, slope = (part.astype(np.float32).repeat(counts) for part in (tips[:, axis], slope))
+        return np.asarray(start + slope * rise, np.float32)
+
+    sides = np.vstack([middle, middle]), np.vstack([high, low])
+    (one_x, other_x), (one_z, other_z) = (
+        [on_side(ends, axis) for ends in sides] for axis in (0, 2)
+    )
+    widths, x = _whole_numbers(np.minimum(one_x, other_x), np.maximum(one_x, other_x))
+    slope = (other_z - one_z) / (other_x - one_x + np.float32(1e-6))
+    z = (x - one_x.repeat(widths)) * slope.repeat(widths) + one_z.repeat(widths)
+    pixel = ((y * _SIZE_PX[0]).repeat(widths) + x).astype(np.intp)
     depth = np.full(math.prod(_SIZE_PX), -1e9, np.float32)
     np.maximum.at(depth, pixel, z)
-    nearest, wins = np.full(len(depth), -1, np.int32), z == depth[pixel]
-    nearest[pixel[wins]] = owner[row[wins]]
+    owner = np.tile(np.arange(len(triangles), dtype=np.int32), 2).repeat(counts).repeat(widths)
+    nearest, wins = np.full(len(depth), -1, np.int32), z == depth.take(pixel)
+    nearest[pixel[wins]] = owner[wins]
     return nearest.reshape(_SIZE_PX[::-1]), depth.reshape(_SIZE_PX[::-1])
 
 
-def _whole_numbers(lows: Array, highs: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Lists the whole numbers in each range: the index of each one's range, and the numbers."""
-    firsts = np.ceil(lows).astype(np.intp)
-    counts = np.floor(highs).astype(np.intp) + 1 - firsts
-    ranges = np.repeat(np.arange(len(counts)), counts)
-    return ranges, np.arange(len(ranges)) + (firsts + counts - counts.cumsum())[ranges]
+def _whole_numbers(
+    lows: NDArray[np.floating], highs: NDArray[np.floating]
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """Returns how many whole numbers each range has, and all those numbers in a row."""
+    firsts = np.ceil(lows).astype(np.int32)
+    counts = np.floor(highs).astype(np.int32) + 1 - firsts
+    offsets = (firsts + counts - counts.cumsum(dtype=np.int32)).repeat(counts)
+    return counts, (offsets + np.arange(len(offsets), dtype=np.int32)).astype(np.float32)
 
 
 def _pieces(design: Design) -> Iterator[_Piece]:

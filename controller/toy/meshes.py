@@ -45,7 +45,7 @@ class PrintedPart(NamedTuple):
 def facets_of(solid: Manifold) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Returns the three corners of each triangle, and the unit vector that points out of it."""
     mesh = solid.to_mesh()
-    corners = np.asarray(mesh.vert_properties[mesh.tri_verts, :3], np.float64)
+    corners = np.asarray(mesh.vert_properties[:, :3], np.float64).take(mesh.tri_verts, axis=0)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     return corners, normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
 

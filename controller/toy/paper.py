@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from PIL import Image
+from reportlab import rl_config
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfgen.canvas import Canvas
@@ -20,6 +21,9 @@ _FONT, _BOLD = "Helvetica", "Helvetica-Bold"
 _TEXT_MM = 3.5
 _LINE_MM = 4.8
 
+# A file that is all ASCII would be larger, and slow to write.
+rl_config.useA85 = 0
+
 
 class Paper:
     def __init__(self, title: str) -> None:
@@ -30,6 +34,7 @@ class Paper:
         self._canvas.setTitle(title)
         self._canvas.setViewerPreference("PrintScaling", "None")
         self._begun = False
+        self._define_ruler()
 
     def page(self, heading: str, note: str = "") -> None:
         if self._begun:
@@ -38,6 +43,10 @@ class Paper:
         self._canvas.scale(mm, mm)
         self.text(complex(LEFT_MM, TOP_MM + 16), heading, size_mm=5.5, bold=True)
         self.paragraph(TOP_MM + 9.5, note)
+        self._canvas.doForm("ruler")
+
+    def _define_ruler(self) -> None:
+        self._canvas.beginForm("ruler")
         start = complex(LEFT_MM, 14)
         self.line(start, start + 100)
         for tick in range(101):
@@ -46,6 +55,7 @@ class Paper:
                 self.text(start + tick + 5j, str(tick), size_mm=2.5, centred=True)
         self.text(start + 106 + 4j, "This ruler must measure 100 mm.", size_mm=3)
         self.text(start + 106, "If it does not, print at 100% (actual size).", size_mm=3)
+        self._canvas.endForm()
 
     def finish(self) -> bytes:
         self._canvas.save()

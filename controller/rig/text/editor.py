@@ -1,5 +1,6 @@
 """Save values into a rig file by changing them in the user's own text, and nothing else."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,7 +57,11 @@ def with_values(
     wanted, first_changed = _as_typed(root, kind), None
     for keys, value in values.items():
         _put(wanted, keys, value, kind)
-        if first_changed is None and any(_Steps(source.text).towards([], root, wanted, kind)):
+        if (
+            first_changed is None
+            and note.strip()
+            and any(_Steps(source.text).towards([], root, wanted, kind))
+        ):
             first_changed = keys
     try:
         text = _rewritten(source.text, wanted, kind, name)
@@ -220,7 +225,7 @@ def _root(text: str, name: str) -> Node:
 
 
 def _rewritten(text: str, wanted: dict[str, Any], kind: _Kind, name: str) -> str:
-    """Make one small edit at a time, until the text says what `wanted` says.
+    """Makes small edits until the text says what `wanted` says.
 
     Every value is compared. If peg C copies a value from peg B and B changes, C keeps the old one.
     """
@@ -228,8 +233,17 @@ def _rewritten(text: str, wanted: dict[str, Any], kind: _Kind, name: str) -> str
     while text not in seen and len(seen) < _MOST_EDITS:
         seen.add(text)
         steps = _Steps(text).towards([], _root(text, name), wanted, kind)
-        text = applied(text, next(steps, []))
+        edits = next(steps, [])
+        # With nothing shared, numbers are independent, so the text need not be read after each.
+        if "&" not in text:
+            edits = [e for step in (edits, *steps) for e in step if _is_number(text, e)] or edits
+        text = applied(text, edits)
     return text
+
+
+def _is_number(text: str, edit: Edit) -> bool:
+    start, end, new = edit
+    return all(re.fullmatch(r"-?\d+(\.\d+)?", part) for part in (text[start:end], new))
 
 
 def _nearest_key(root: Node, keys: tuple[str, ...], kind: _Kind) -> Scalar:
