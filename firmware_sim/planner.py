@@ -37,17 +37,18 @@ class Limits:
 
 
 class _Line:
-    __slots__ = ("acceleration", "end", "length", "limits", "speed", "start", "unit")
+    __slots__ = ("acceleration", "axes", "end", "length", "limits", "speed", "unit")
 
     def __init__(self, start: Point, end: Point, limits: Limits) -> None:
-        self.start, self.end, self.limits = start, end, limits
+        self.end, self.limits = end, limits
         self.length = length = math.dist(start, end)
         self.unit = [(b - a) / length for a, b in zip(start, end, strict=True)]
+        self.axes = tuple(zip(start, self.unit, strict=True))
         self.speed = _most_along(self.unit, limits.speeds)
         self.acceleration = _most_along(self.unit, limits.accelerations)
 
     def point_at(self, distance: float) -> Point:
-        return tuple([a + u * distance for a, u in zip(self.start, self.unit, strict=True)])
+        return tuple([a + u * distance for a, u in self.axes])
 
 
 def _most_along(direction: list[float], maxima: tuple[float, ...]) -> float:
@@ -113,7 +114,9 @@ class _Run:
     def speed_at(self, time_s: float) -> float:
         if time_s < self.cruise_s:
             return self.entry + self.block.acceleration * max(time_s - self.start_s, 0.0)
-        return max(self.peak - self.block.acceleration * max(time_s - self.brake_s, 0.0), 0.0)
+        if time_s <= self.brake_s:
+            return self.peak
+        return max(self.peak - self.block.acceleration * (time_s - self.brake_s), 0.0)
 
     def distance_at(self, time_s: float) -> float:
         half = self.block.acceleration / 2
@@ -186,7 +189,7 @@ class MotionQueue:
         return bool(self._runs)
 
     def position(self) -> Point:
-        if self._runs and self._runs[0].start_s < self.now_s:
+        if self._told_s < self.now_s and self._runs and self._runs[0].start_s < self.now_s:
             return self._runs[0].point_at(self.now_s)
         return self._told
 

@@ -85,10 +85,9 @@ class Wire:
         if self._wrong_baud and not self._has_found_rate():
             self._queue_reply(_NOISE)
         elif self.plugged and data and not self.device.hung_up:
-            if rates := self._differing_rates():
+            if self.host_baud != self.device.baud and (rates := self._differing_rates()):
                 data = uart.received(data, *rates)
-            start_s = max(self.now_s + self.latency_s + self._lateness_s(), self._inbound_free_s)
-            self._inbound_free_s = start_s + self._transfer_s(data)
+            self._inbound_free_s = self._sent_by_s(data, self.latency_s, self._inbound_free_s)
             self._inbound.append((self._inbound_free_s, data))
 
     def read(self, deadline_s: float) -> bytes:
@@ -97,7 +96,7 @@ class Wire:
         while not (outbound and outbound[0][0] <= self.now_s):
             if self.now_s >= deadline_s or self.device.hung_up:
                 return b""
-            self._step(min(deadline_s, outbound[0][0]) if outbound else deadline_s)
+            self._step(outbound[0][0] if outbound and outbound[0][0] < deadline_s else deadline_s)
         data = outbound.popleft()[1]
         while outbound and outbound[0][0] <= self.now_s:
             data += outbound.popleft()[1]
@@ -140,23 +139,28 @@ class Wire:
     def _differing_rates(self) -> tuple[int, int] | None:
         """The host's and the device's, where they are too far apart."""
         host, device = self.host_baud, self.device.baud
-        if host == device or not host or not device or self._wrong_baud or uart.agree(host, device):
+        if not host or not device or self._wrong_baud or uart.agree(host, device):
             return None
         return host, device
 
     # Time.
 
-    def _transfer_s(self, data: bytes) -> float:
-        # Eight data bits, a start bit and a stop bit.
-        return len(data) * 10 / self.device.baud if self.device.baud else 0.0
+    def _sent_by_s(self, data: bytes, delay_s: float, free_s: float) -> float:
+        """Returns when a message that sets out now is through a line that is busy until `free_s`.
 
-    def _lateness_s(self) -> float:
-        """What a poor network adds to a message that sets out now. Their order is kept."""
-        device = self.device
+        A poor network makes messages late, but keeps their order.
+        """
+        device, start_s = self.device, self.now_s + delay_s
         if device.cut_s:
             self._cut_until_s, device.cut_s = self.now_s + device.cut_s, 0.0
-        jitter_s = device.jitter_s and self._random.uniform(0.0, device.jitter_s)
-        return max(self._cut_until_s - self.now_s, 0.0) + jitter_s
+        if self._cut_until_s > self.now_s:
+            start_s = self._cut_until_s + delay_s
+        if device.jitter_s:
+            start_s += self._random.uniform(0.0, device.jitter_s)
+        if start_s < free_s:
+            start_s = free_s
+        # Eight data bits, a start bit and a stop bit.
+        return start_s + len(data) * 10 / device.baud if device.baud else start_s
 
     def _slowed(self) -> bool:
         """It is motion that is slow: a magnet or a cup takes its usual time."""
@@ -175,7 +179,8 @@ class Wire:
     def _step(self, limit_s: float) -> None:
         due_s = self._next_step_s()
         # The least step keeps rounding from holding the clock just short of an event.
-        time_s = limit_s if due_s > limit_s else max(due_s, self.now_s + 1e-9)
+        least_s = self.now_s + 1e-9
+        time_s = limit_s if due_s > limit_s else due_s if due_s > least_s else least_s
         if self.now_s < self._slow_until_s and self._slowed():
             self._device_lag_s += (time_s - self.now_s) * 2 / 3
         self.now_s = time_s
@@ -195,7 +200,8 @@ class Wire:
         device = self.device
         device.now_s = self.now_s - self._device_lag_s
         device.tick()
-        self._collect()
+        if device.outbox:
+            self._collect()
         if self._slip_armed and device.world.held and device.world.last_motion_s == device.now_s:
             self._slip_armed = False
             device.world.slip()
@@ -211,7 +217,7 @@ class Wire:
         self.device.outbox.clear()
         if self._wrong_baud and not self._has_found_rate():
             data = _NOISE
-        elif rates := self._differing_rates():
+        elif self.host_baud != self.device.baud and (rates := self._differing_rates()):
             data = uart.received(data, *reversed(rates))
         while self._reply_faults:
             data = self._spoil_reply(self._reply_faults.pop(), data)
@@ -224,12 +230,11 @@ class Wire:
 
     def _queue_reply(self, data: bytes) -> None:
         if self.plugged:
-            start_s = max(
-                self.now_s + self._lateness_s(), self._outbound_free_s, self._deaf_until_s
-            )
-            self._outbound_free_s = start_s + self._transfer_s(data)
-            arrival_s = max(self._outbound_free_s + self.latency_s, self._held_until_s)
-            self._outbound.append((arrival_s, data))
+            if self._outbound_free_s < self._deaf_until_s:
+                self._outbound_free_s = self._deaf_until_s
+            self._outbound_free_s = self._sent_by_s(data, 0.0, self._outbound_free_s)
+            arrival_s, held_s = self._outbound_free_s + self.latency_s, self._held_until_s
+            self._outbound.append((arrival_s if arrival_s > held_s else held_s, data))
 
     def _spoil_reply(self, name: str, data: bytes) -> bytes:
         if name == "late-reply":

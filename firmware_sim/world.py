@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from firmware_sim.obstacles import Obstacles
+from firmware_sim.obstacles import Hit, Obstacles
 from firmware_sim.table import Disk, Peg, Pose, Table, Tool
 
 MAX_INCIDENTS = 200
@@ -338,24 +338,25 @@ class World:
 
     def _travel(self, new: Pose) -> None:
         old, self.pose = self.pose, new
-        if old[1:] != new[1:]:
-            self.travel_mm += math.hypot(new.x - old.x, new.y - old.y, new.z - old.z)
+        old_s, x0, y0, z0, old_rad = old
+        new_s, x1, y1, z1, new_rad = new
+        if (step_mm := math.hypot(x1 - x0, y1 - y0, z1 - z0)) or old_rad != new_rad:
+            self.travel_mm += step_mm
             if self.first_motion_s is None:
-                self.first_motion_s = old.time_s
-            self.last_motion_s = new.time_s
-            self._collide(old, new)
+                self.first_motion_s = old_s
+            self.last_motion_s = new_s
+            if (hits := self._obstacles.hits(old, new, self._contacts)) or self._contacts:
+                self._collide(old, new, hits)
         for observer in self.observers:
             observer.moved(new)
 
-    def _collide(self, old: Pose, new: Pose) -> None:
-        hits = self._obstacles.hits(old, new, self._contacts)
-        if hits or self._contacts:
-            # A contact that lasts over several steps is one incident.
-            for share, kind, message in sorted(hits):
-                if message not in self._contacts:
-                    self._contacts.add(message)
-                    self._report(kind, _between(old, new, share), message)
-            self._contacts = {hit.message for hit in hits}
+    def _collide(self, old: Pose, new: Pose, hits: list[Hit]) -> None:
+        # A contact that lasts over several steps is one incident.
+        for share, kind, message in sorted(hits):
+            if message not in self._contacts:
+                self._contacts.add(message)
+                self._report(kind, _between(old, new, share), message)
+        self._contacts = {hit.message for hit in hits}
 
     def _report(self, kind: str, pose: Pose, message: str) -> None:
         if len(self.incidents) < MAX_INCIDENTS:

@@ -26,11 +26,19 @@ ToolPath = tuple[Waypoint, ...]
 
 
 def between(start: Xyz, end: Xyz, share: float) -> Xyz:
-    return (
-        start[0] + (end[0] - start[0]) * share,
-        start[1] + (end[1] - start[1]) * share,
-        start[2] + (end[2] - start[2]) * share,
-    )
+    (x0, y0, z0), (x1, y1, z1) = start, end
+    return x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, z0 + (z1 - z0) * share
+
+
+def nearest(at: Xyz, start: Xyz, end: Xyz) -> Xyz:
+    """Returns the point between `start` and `end` that is nearest to `at`."""
+    (x, y, z), (x0, y0, z0), (x1, y1, z1) = at, start, end
+    dx, dy, dz = x1 - x0, y1 - y0, z1 - z0
+    along, whole = (x - x0) * dx + (y - y0) * dy + (z - z0) * dz, dx * dx + dy * dy + dz * dz
+    if not 0 < along < whole:
+        return end if along >= whole else start
+    share = along / whole
+    return x0 + dx * share, y0 + dy * share, z0 + dz * share
 
 
 def parabola(start: Xyz, corner: Xyz, end: Xyz, chords: int) -> list[Xyz]:

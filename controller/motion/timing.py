@@ -42,7 +42,9 @@ def trapezoid_seconds(
 ) -> float:
     """Up to the cruising speed, or as near it as the length allows, and down again."""
     ends_squared = entry_mm_s * entry_mm_s + exit_mm_s * exit_mm_s
-    peak = min(cruise_mm_s, math.sqrt(push_mm_s2 * length_mm + ends_squared / 2))
+    peak = math.sqrt(push_mm_s2 * length_mm + ends_squared / 2)
+    if peak > cruise_mm_s:
+        peak = cruise_mm_s
     ramps_mm = (2 * peak * peak - ends_squared) / (2 * push_mm_s2)
     return (2 * peak - entry_mm_s - exit_mm_s) / push_mm_s2 + (length_mm - ramps_mm) / peak
 

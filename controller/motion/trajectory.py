@@ -7,12 +7,12 @@ of shallow bows, and a ramp of speed becomes a staircase.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from operator import sub, truediv
 from typing import NamedTuple
 
-from controller.motion.geometry import Waypoint, Xyz, between
+from controller.motion.geometry import Waypoint, Xyz, between, nearest
 from controller.motion.timing import Dynamics, trapezoid_seconds
 
 Joints = tuple[float, ...]
@@ -74,14 +74,9 @@ class _Leg(NamedTuple):
     speed_mm_s: float
     acceleration_mm_s2: float
 
-    def distance_mm(self, point: Xyz) -> float:
-        (x, y, z), (dx, dy, dz) = self.start, self.direction
-        along_mm = (point[0] - x) * dx + (point[1] - y) * dy + (point[2] - z) * dz
-        share = min(max(along_mm / self.length_mm, 0.0), 1.0)
-        return math.dist(point, between(self.start, self.end, share))
 
-
-class _Step(NamedTuple):
+@dataclass(slots=True)
+class _Step:
     """A short stretch of a leg, and the joints at its end."""
 
     leg: int
@@ -154,7 +149,7 @@ def _timed(
         for share in (0.5, *cut, 0.25, 0.75):
             point = forward(tuple([a + turn * share for a, turn in turns]))
             for leg in near:
-                if leg.distance_mm(point) <= tolerance_mm:
+                if math.dist(point, nearest(point, leg.start, leg.end)) <= tolerance_mm:
                     break
             else:
                 return False
@@ -192,15 +187,17 @@ def _steps(
     legs: Sequence[_Leg], joints: Joints, inverse: Inverse, speeds_deg_s: Joints
 ) -> list[_Step]:
     steps = []
-    for index, leg in enumerate(legs):
-        first_stair_mm = leg.acceleration_mm_s2 * _STAIR_S**2 / 2
-        count = math.ceil(leg.length_mm / min(max(first_stair_mm, _FINEST_SAMPLE_MM), _SAMPLE_MM))
-        length_mm = leg.length_mm / count
+    for index, (start, end, whole_mm, _, most_mm_s, acceleration_mm_s2) in enumerate(legs):
+        first_stair_mm = acceleration_mm_s2 * _STAIR_S**2 / 2
+        count = math.ceil(whole_mm / min(max(first_stair_mm, _FINEST_SAMPLE_MM), _SAMPLE_MM))
+        length_mm = whole_mm / count
         for done in range(1, count + 1):
-            before, joints = joints, inverse(between(leg.start, leg.end, done / count))
-            least_s = max(map(truediv, map(abs, map(sub, joints, before)), speeds_deg_s))
-            speed_mm_s = length_mm / max(least_s, length_mm / leg.speed_mm_s)
-            steps.append(_Step(index, length_mm, speed_mm_s, leg.acceleration_mm_s2, joints))
+            before, joints = joints, inverse(between(start, end, done / count))
+            least_s = length_mm / most_mm_s
+            for joint, speed_deg_s in enumerate(speeds_deg_s):
+                if (joint_s := abs(joints[joint] - before[joint]) / speed_deg_s) > least_s:
+                    least_s = joint_s
+            steps.append(_Step(index, length_mm, length_mm / least_s, acceleration_mm_s2, joints))
     return steps
 
 
@@ -232,7 +229,8 @@ def _speeds(legs: Sequence[_Leg], steps: Sequence[_Step]) -> list[float]:
     speeds.append(0.0)
     for index in range(len(steps) - 1, 0, -1):
         braking = 2 * steps[index].acceleration_mm_s2 * steps[index].length_mm
-        speeds[index] = min(speeds[index], math.sqrt(speeds[index + 1] ** 2 + braking))
+        if (stoppable := math.sqrt(speeds[index + 1] ** 2 + braking)) < speeds[index]:
+            speeds[index] = stoppable
     return speeds
 
 

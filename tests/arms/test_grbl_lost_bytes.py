@@ -6,9 +6,9 @@ from itertools import count
 
 import pytest
 
-from controller.arms.drivers.grbl.course import Course, nearest
+from controller.arms.drivers.grbl.course import Course
 from controller.arms.drivers.grbl.jog_path import as_jogs
-from controller.motion.geometry import Waypoint
+from controller.motion.geometry import Waypoint, nearest
 from controller.simulation.bench import Bench
 from tests.support.campaign import Case
 from tests.support.grbl import solved

@@ -77,7 +77,8 @@ class Link(ABC):
         """Whatever arrives first, cut anywhere; empty at the deadline."""
         while True:
             self._keep_watch()
-            if data := self._read(min(deadline_s, self.now() + self.slice_s)):
+            slice_end_s = self.now() + self.slice_s
+            if data := self._read(deadline_s if deadline_s < slice_end_s else slice_end_s):
                 self.asked_s = None
                 if len(self.heard) < _MOST_REMEMBERED:
                     self.heard += data

@@ -32,11 +32,11 @@ _CLEARING_S = 0.0003
 
 @lru_cache(maxsize=4096)
 def on_whole_steps(point: Point, steps_per_mm: Point) -> Point:
-    return tuple(
-        [
-            int(mm * steps + math.copysign(0.5, mm)) / steps
-            for mm, steps in zip(point, steps_per_mm, strict=True)
-        ]
+    (x, y, z), (on_x, on_y, on_z) = point, steps_per_mm
+    return (
+        int(x * on_x + math.copysign(0.5, x)) / on_x,
+        int(y * on_y + math.copysign(0.5, y)) / on_y,
+        int(z * on_z + math.copysign(0.5, z)) / on_z,
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from controller.motion.geometry import Xyz, between
+from controller.motion.geometry import Xyz, nearest
 
 _LEEWAY_MM = 0.3
 """While two axes move, each may be some steps ahead of the other."""
@@ -48,12 +48,3 @@ class Course:
                 return leg, foot
             start = end
         return None
-
-
-def nearest(at: Xyz, start: Xyz, end: Xyz) -> Xyz:
-    """Returns the point between `start` and `end` that is nearest to `at`."""
-    if start == end:
-        return end
-    (x, y, z), (x0, y0, z0), (x1, y1, z1) = at, start, end
-    along = (x - x0) * (x1 - x0) + (y - y0) * (y1 - y0) + (z - z0) * (z1 - z0)
-    return between(start, end, min(max(along / math.dist(start, end) ** 2, 0), 1))

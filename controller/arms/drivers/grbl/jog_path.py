@@ -8,8 +8,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
-from controller.arms.drivers.grbl.course import nearest
-from controller.motion.geometry import Waypoint, Xyz, between
+from controller.motion.geometry import Waypoint, Xyz, between, nearest
 
 _STEEP = 2.0
 """Height over width. In the flatter part of a corner, whole heights would cost too much speed."""

@@ -11,16 +11,16 @@ stopped as soon as it leaves its path.
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from controller.arms.drivers.grbl import protocol
 from controller.arms.drivers.grbl.board import ANSWER_S, GrblBoard
-from controller.arms.drivers.grbl.course import Course, nearest
+from controller.arms.drivers.grbl.course import Course
 from controller.arms.drivers.grbl.jog_path import as_jogs
 from controller.arms.drivers.grbl.machine import Machine
 from controller.arms.drivers.grbl.protocol import GrblReport
 from controller.errors import DeviceError, LineError
-from controller.motion.geometry import Waypoint, Xyz, describe
+from controller.motion.geometry import Waypoint, Xyz, describe, nearest
 from controller.motion.timing import launch_seconds
 
 _FREED_EARLY_S = 0.045
@@ -64,7 +64,7 @@ class JogRun:
         speed_x, speed_y, speed_z = machine.speeds_mm_s
         speeds = speed_x, speed_y, min(speed_z, self._z_speed_mm_s)
         ramp_s = max(v / a for v, a in zip(speeds, machine.accelerations_mm_s2, strict=True))
-        seconds = [_cruise_seconds(*leg, speeds) for leg in zip(points, self._path, strict=False)]
+        seconds = list(map(_cruise_seconds, points, self._path, repeat(speeds)))
         self._deadline_s = board.link.now() + ANSWER_S + 4 * ramp_s
         lag_s = ANSWER_S
         for index, waypoint in enumerate(self._path):
@@ -87,14 +87,13 @@ class JogRun:
         """Waits until the oldest block in a full planner, which takes `seconds`, is nearly done."""
         if seconds <= _BRIEF_WAIT_S:
             return
-        steps = [end - begin for begin, end in zip(start, oldest, strict=True)]
-        axis = max(range(3), key=lambda axis: abs(steps[axis]))
-        speed_mm_s = abs(steps[axis]) / seconds
+        axis, step_mm = _busiest_axis(start, oldest)
+        speed_mm_s = abs(step_mm) / seconds
         while (asked_s := self._board.link.now()) < self._deadline_s:
             if (at := self._under_way()) is None:
                 return
-            left_mm = (oldest[axis] - at[axis]) * math.copysign(1, steps[axis])
-            room_in_s = min(left_mm, abs(steps[axis])) / speed_mm_s - _FREED_EARLY_S
+            left_mm = (oldest[axis] - at[axis]) * math.copysign(1, step_mm)
+            room_in_s = min(left_mm, abs(step_mm)) / speed_mm_s - _FREED_EARLY_S
             if room_in_s <= _BRIEF_WAIT_S:
                 return
             self._listen(asked_s, room_in_s - _BRIEF_WAIT_S / 2)
@@ -172,6 +171,12 @@ class JogRun:
 def _cruise_seconds(start: Xyz, to: Waypoint, speeds_mm_s: Xyz) -> float:
     terms = zip(start, to.point, speeds_mm_s, strict=True)
     return max(abs(end - begin) / min(speed, to.speed_mm_s) for begin, end, speed in terms)
+
+
+@lru_cache(4096)
+def _busiest_axis(start: Xyz, end: Xyz) -> tuple[int, float]:
+    """Returns the axis that has farthest to go, and how far in which direction."""
+    return max(((axis, end[axis] - start[axis]) for axis in range(3)), key=lambda go: abs(go[1]))
 
 
 def _braked_on_the_way(at: Xyz, sent: Sequence[Xyz], within_mm: float) -> bool:

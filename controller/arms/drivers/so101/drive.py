@@ -23,7 +23,7 @@ from controller.arms.drivers.so101.scale import Place, Scale
 from controller.arms.drivers.so101.servos import JAW, Servos
 from controller.arms.link.base import Link
 from controller.errors import LineError
-from controller.motion.geometry import Xyz, between
+from controller.motion.geometry import Xyz, nearest
 from controller.motion.trajectory import Joints, SetPoint
 
 _TICK_S, _LONGEST_TICK_S = 0.05, 0.1
@@ -239,8 +239,8 @@ class Drive:
             tick_s = min(max(taken_s, _TICK_S), _LONGEST_TICK_S)
 
     def _keeps_to(self, trail: Sequence[tuple[float, Xyz]], near_mm: float) -> bool:
-        tip = self._scale.tip()
-        return any(_off_line_mm(tip, a, b) <= near_mm for (_, a), (_, b) in pairwise(trail))
+        tip, legs = self._scale.tip(), pairwise(trail)
+        return any(math.dist(tip, nearest(tip, a, b)) <= near_mm for (_, a), (_, b) in legs)
 
     def _arrive(self, wanted: Place, leaning: bool) -> float:
         """Wait for rest, and correct a miss. Returns the miss that is left, in mm.
@@ -377,10 +377,3 @@ class Drive:
             if any(new.torque and abs(new.position - old.position) > most for old, new in pairs):
                 since_s, stood = link.now(), servos.readings
         return True
-
-
-def _off_line_mm(point: Xyz, start: Xyz, end: Xyz) -> float:
-    """By the three sides of the triangle."""
-    length, first, last = math.dist(start, end), math.dist(point, start), math.dist(point, end)
-    share = (length**2 + first**2 - last**2) / (2 * length**2) if length else 0.0
-    return math.dist(point, between(start, end, min(max(share, 0.0), 1.0)))
