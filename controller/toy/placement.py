@@ -142,19 +142,12 @@ def _spots(
     least_room_mm: float,
 ) -> Iterator[_Spot]:
     """A quick sieve, which looks only at the foot and the top of each peg."""
-    turns = [cmath.rect(1, math.radians(deg)) for deg in range(0, 360, _TURN_STEP_DEG)]
-    # Shapes that differ only in the order of their pegs play alike, so one of them is enough.
-    distinct: dict[frozenset[complex], Shape] = {}
-    for turn in sorted(turns, key=lambda turn: _unlike(rig, shapes[0], turn)):
-        for shape in shapes:
-            turned = tuple(point * turn for point in shape)
-            key = frozenset(complex(round(p.real, 1), round(p.imag, 1)) for p in turned)
-            distinct.setdefault(key, turned)
+    turned = _turned_shapes(tuple(shapes), shape_of(rig))
     for z in heights:
         layout = Layout(_with_pegs(rig, _points(rig), z), mechanism)
         room_at = _room_finder(layout, z, most_error_mm)
         middles = _middles(layout, _middle(_points(rig)), room_at, least_room_mm)
-        for shape in distinct.values():
+        for shape in turned:
             for middle in middles(shape):
                 room_mm = ENOUGH_ROOM_MM
                 for point in shape:
@@ -166,8 +159,23 @@ def _spots(
                     yield _Spot(room_mm, tuple([point + middle for point in shape]), z, shape)
 
 
-def _unlike(rig: Rig, shape: Shape, turn: complex) -> float:
-    return sum(abs(new * turn - old) for new, old in zip(shape, shape_of(rig), strict=True))
+# The search for a design asks about the same shapes for each height and each room.
+@lru_cache(maxsize=64)
+def _turned_shapes(shapes: tuple[Shape, ...], now: Shape) -> list[Shape]:
+    """Returns the shapes at each turn, beginning with the turn that is most like `now`."""
+
+    def unlike(turn: complex) -> float:
+        return sum(abs(new * turn - old) for new, old in zip(shapes[0], now, strict=True))
+
+    turns = [cmath.rect(1, math.radians(deg)) for deg in range(0, 360, _TURN_STEP_DEG)]
+    # Shapes that differ only in the order of their pegs play alike, so one of them is enough.
+    distinct: dict[frozenset[complex], Shape] = {}
+    for turn in sorted(turns, key=unlike):
+        for shape in shapes:
+            turned = tuple(point * turn for point in shape)
+            key = frozenset(complex(round(p.real, 1), round(p.imag, 1)) for p in turned)
+            distinct.setdefault(key, turned)
+    return list(distinct.values())
 
 
 def _room_finder(layout: Layout, z: float, most_error_mm: float) -> Callable[[complex], float]:
@@ -231,11 +239,14 @@ def _middles(
     near_mm, far_mm = max(good_mm[0] - _STEP_MM, foot_mm), good_mm[-1] + _STEP_MM
     # The middle of a bow or a ring is nearer than its pegs.
     outward = [ahead * mm for mm in _RADII_MM if 0.6 * near_mm <= mm <= far_mm]
-    return lambda shape: [
-        base + middle
-        for middle in outward
-        if all(near_mm <= abs(middle + point) <= far_mm for point in shape)
-    ]
+
+    def within_the_band(shape: Shape) -> list[complex]:
+        middles = outward
+        for point in shape:
+            middles = [middle for middle in middles if near_mm <= abs(middle + point) <= far_mm]
+        return [base + middle for middle in middles]
+
+    return within_the_band
 
 
 @lru_cache(maxsize=256)
