@@ -1,6 +1,5 @@
 """This module sets the program's own process up to be quick. The Python API does not."""
 
-import atexit
 import gc
 import os
 from collections.abc import Iterator
@@ -17,8 +16,6 @@ def tune_process() -> None:
     # We use none, and the search for them reads every installed package's files.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # Nobody should wait while the collector takes apart what the system is about to free anyway.
-    atexit.register(gc.freeze)
 
 
 @contextmanager

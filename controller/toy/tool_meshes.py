@@ -75,7 +75,9 @@ def fork(tool: Tool) -> Manifold:
 def holder(rig: Rig) -> Manifold | None:
     """A post as wide as the magnet or cup, under a shelf that passes over the pegs."""
     tool, carriage = rig.tool, rig.carriage
-    if not (tool.holds_by_top and tool.diameter_mm and isinstance(rig.arm, GantrySettings)):
+    # An arm that turns about a base has no carriage to tie a holder to.
+    is_gantry = isinstance(rig.arm, GantrySettings) and not getattr(rig.arm, "ring_mm", None)
+    if not (tool.holds_by_top and tool.diameter_mm and is_gantry):
         return None
     radius, back = tool.diameter_mm / 2, _GANTRY_HOLDER_MM + rig.toy.disk_diameters_mm[-1] / 2
     if carriage:

@@ -12,11 +12,12 @@ from PIL import Image
 
 from controller.cli.commands.toy import command
 from controller.errors import InputError
+from controller.toy import steps
 from controller.toy.meshes import parts_of
 from controller.toy.sheet import sheet_pdf
 from controller.workflows.rigs import toy
 from controller.workflows.rigs.design import design_toy
-from controller.workflows.rigs.load import read_rig
+from controller.workflows.rigs.load import presets_folder, read_rig
 from tests.support.rigs import PRESETS, text_with
 from tests.support.toys import designed
 
@@ -140,3 +141,10 @@ def test_a_missing_library_is_named_with_how_to_get_it(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="pip install manifold3d"):
         toy.make_toy(PRESETS["mearm"], tmp_path / "toy")
     assert not (tmp_path / "toy").exists()
+
+
+def test_an_own_arm_with_a_base_gets_no_holder_and_its_commands_name_its_adapter():
+    design = design_toy(read_rig(presets_folder() / "adapters/mycobot-280.yaml"), 2)
+    assert not {"holder", "mount"} & {part.name for part in parts_of(design)}
+    assert "--arm" in " ".join(steps.steps(design)["Set it up"])
+    assert "--arm" not in " ".join(steps.steps(designed("grbl-gantry"))["Set it up"])

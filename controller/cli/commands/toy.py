@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from controller.cli import options
+from controller.cli.quick_start import loading
 from controller.cli.suggest import Way, command_line
 from controller.cli.terminal.console import warn
 from controller.cli.terminal.waiting import Waiting
@@ -51,7 +52,7 @@ def command(
     cones = ConeChoice(cone_angle, cone_play)
     if flat and cones != ConeChoice():
         raise InputError("flat blocks have no cones", remedy="leave out --flat or the cone's sizes")
-    with Waiting("Designing the toy, and trying it on the simulator"):
+    with Waiting("Designing the toy, and trying it on the simulator"), loading():
         made = make_toy(
             rig_file,
             out,

@@ -33,7 +33,8 @@ _FEWEST_USUAL = 4
 _ENOUGH_DISKS = 5
 _WATCHABLE_S = 900.0
 _FEWEST_FOR_JAWS = 3
-_TRIAL_MOVES = 7
+# A peg brings each disk back to the same place, so the moves between the extremes show nothing new.
+_TRIAL_MOVES_ON_PEGS, _TRIAL_MOVES = 3, 7
 # In every direction at once. Along the table that lets a toy stand 10 mm and 2 degrees off, and
 # leaves some for the error with which a loose arm is taught.
 _ROOM_FOR_JAWS_MM = 8.0
@@ -202,12 +203,13 @@ def _trial_games(rig: Rig) -> list[GameState]:
     Flat blocks drift from move to move, so only the whole game shows whether they stand.
     """
     solution = classic_game(rig)
-    if solution.count <= 3 * _TRIAL_MOVES or not (rig.toy.has_pegs or rig.toy.cone_height_mm):
+    length = _TRIAL_MOVES_ON_PEGS if rig.toy.has_pegs else _TRIAL_MOVES
+    if solution.count <= 3 * length or not (rig.toy.has_pegs or rig.toy.cone_height_mm):
         return [new_game(rig, solution.position_after(0), solution.position_after(solution.count))]
-    moves, spare = tuple(solution.moves()), solution.count - _TRIAL_MOVES
+    moves, spare = tuple(solution.moves()), solution.count - length
     games = []
     for first in (0, spare // 2, spare):
-        last = first + _TRIAL_MOVES
+        last = first + length
         game = new_game(rig, solution.position_after(first), solution.position_after(last))
         games.append(replace(game, moves=moves[first:last]))
     return games
