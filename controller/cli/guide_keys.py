@@ -75,7 +75,6 @@ def steer(
     command: str,
     rig_file: Path,
     way: Way,
-    journal: Path | None,
     dry_run: bool,
     begin: Callable[[Robot], Guide],
     practice: str = "a simulated arm, with its toy a little off",
@@ -87,21 +86,21 @@ def steer(
     `then` begins a second guide on the same connection, if the first was finished.
     """
     rig = read_rig(rig_file, warn)
-    if dry_run and (way.port or journal):
+    if dry_run and (way.port or way.journal):
         raise InputError("--dry-run opens no port and keeps no journal: drop --port and --journal")
     if not at_terminal():
         raise InputError(
             f"hanoi {command} is steered by key presses, and its input is not a terminal: run it "
             "in a terminal window, in the foreground, with no pipe or redirection"
         )
-    person = Person(lambda other: resume_command(rig_file, way, other or journal))
+    person = Person(lambda other: resume_command(rig_file, way, other or way.journal))
     options = Options(logs=False, pace=_PRACTICE_PACE, faults=faults, adapter=way.adapter)
 
     def ask(question: Question) -> object:
         with on_stop_signal(_interrupt):
             return person(question)
 
-    with Robot(rig, way.port, dry_run, journal=journal, ask=ask, options=options) as robot:
+    with Robot(rig, way.port, dry_run, journal=way.journal, ask=ask, options=options) as robot:
         steering = _GuideKeys(robot)
         if dry_run:
             say(f"Practice: {practice}. Nothing is saved.")

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 
 class Way(NamedTuple):
-    """The flags that say how the real arm is reached, which every next command needs again."""
+    """The flags that name the real arm and its journal, which every next command needs again."""
 
     port: str | None = None
     adapter: str | None = None
+    journal: Path | str | None = None
 
     @property
     def words(self) -> list[str]:
-        given = {"--port": self.port, "--arm": self.adapter}
-        return [word for flag, value in given.items() if value for word in (flag, value)]
+        given = {"--port": self.port, "--arm": self.adapter, "--journal": self.journal}
+        return [str(word) for flag, value in given.items() if value for word in (flag, value)]
 
 
 def command_line(*words: object) -> str:
@@ -35,6 +36,7 @@ def resume_command(
 ) -> str:
     """A slow run must not go on at full speed."""
     speed = f"{100 * speed_share:g}%" if speed_share < 1 else None
-    given = {"--journal": journal, "--speed": speed, "--log": log}
+    way = way._replace(journal=journal)
+    given = {"--speed": speed, "--log": log}
     words = [word for pair in given.items() if pair[1] for word in pair]
     return command_line("hanoi", "resume", rig or "RIG", *way.words, *words, *["--step"] * step)

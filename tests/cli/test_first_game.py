@@ -89,9 +89,9 @@ def sim(tmp_path):
 
 
 def test_from_the_preset_to_a_solved_puzzle(tmp_path, sim):
-    port = sim.port
+    way = "--port", sim.port, "--journal", "own.json"
     preset = (tmp_path / "rig.yaml").read_text("utf-8")
-    with Terminal(tmp_path, "teach", "rig.yaml", "--port", port) as terminal:
+    with Terminal(tmp_path, "teach", "rig.yaml", *way) as terminal:
         assert not re.search(READOUT, terminal.see(".*F figures.*Q quit")[0])
         for peg, along_mm in zip("ABC", (-85, 0, 85), strict=True):
             tip = complex(-155 + 8, -100 - 6) + cmath.rect(along_mm, math.radians(3))
@@ -102,9 +102,9 @@ def test_from_the_preset_to_a_solved_puzzle(tmp_path, sim):
             terminal.press(ENTER)
         terminal.see("Enter park the arm")
         terminal.press(ENTER)
-        assert terminal.ends_with("Next: hanoi verify") == 0
+        assert terminal.ends_with("Next: hanoi verify .*--journal own.json") == 0
 
-    with Terminal(tmp_path, "verify", "rig.yaml", "--port", port, "--disks", "2") as terminal:
+    with Terminal(tmp_path, "verify", "rig.yaml", *way, "--disks", "2") as terminal:
         questions = [
             "Stack only 2 disks",
             "Picking",
@@ -115,9 +115,9 @@ def test_from_the_preset_to_a_solved_puzzle(tmp_path, sim):
         for question in questions:
             terminal.see(f"{question}.*Q quit")
             terminal.press(ENTER)
-        assert terminal.ends_with("Verified. Next: hanoi run") == 0
+        assert terminal.ends_with("Verified. Next: hanoi run .*--journal own.json") == 0
 
-    with Terminal(tmp_path, "run", "rig.yaml", "--port", port, "--disks", "2") as terminal:
+    with Terminal(tmp_path, "run", "rig.yaml", *way, "--disks", "2") as terminal:
         terminal.see(r"Start\?")
         terminal.press("y\r")
         assert terminal.ends_with("were made: 3 moves") == 0

@@ -22,9 +22,8 @@ def command(
 ) -> None:
     """Measure a hobby servo arm's pulse widths, or an SO-101's trim."""
     practice = "a simulated arm whose joints are a little off"
-    end, old, new = steer(
-        "calibrate", rig_file, Way(port, arm), journal, dry_run, Robot.calibrate, practice
-    )
+    way = Way(port, arm, journal)
+    end, old, new = steer("calibrate", rig_file, way, dry_run, Robot.calibrate, practice)
     if dry_run:
         say(f"\nThat was practice, and {rig_file} is unchanged.")
         return
@@ -34,8 +33,7 @@ def command(
         say(f"\nSaved in {rig_file}. The pegs must be taught with this calibration.")
         for problem in report_on(new).problems:
             warn(problem)
-    on_port = Way(port, arm).words
     if end != "done":
-        again = command_line("hanoi", "calibrate", rig_file, *on_port)
+        again = command_line("hanoi", "calibrate", rig_file, *way.words)
         say(f"Not every joint was measured. Unless the others are right already: {again}")
-    say(f"Next, with the toy in its place: {command_line('hanoi', 'teach', rig_file, *on_port)}")
+    say(f"Next, with the toy in its place: {command_line('hanoi', 'teach', rig_file, *way.words)}")

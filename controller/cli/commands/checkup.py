@@ -28,15 +28,13 @@ def command(
     """See that Stop, each axis, homing and the tool do what they should."""
     if faults and not dry_run:
         raise InputError("--fault is for the simulator: add --dry-run")
-    practice = "a simulated arm"
-    ending = steer(
-        "checkup", rig_file, Way(port, arm), journal, dry_run, Robot.checkup, practice, faults or ()
-    )[0]
+    way, practice = Way(port, arm, journal), "a simulated arm"
+    ending = steer("checkup", rig_file, way, dry_run, Robot.checkup, practice, faults or ())[0]
     if ending == "quit":
         raise AnswerNeededError("the checkup is unfinished: run it again before you teach the pegs")
     if ending == "faults":
         report = command_line("hanoi", "report", rig_file)
         say(f"\nMend that, and run the checkup again. For somebody who helps you: {report}")
         raise typer.Exit(1)
-    words = ["--dry-run"] if dry_run else Way(port, arm).words
+    words = ["--dry-run"] if dry_run else way.words
     say(f"\nNothing is wrong. Next: {command_line('hanoi', 'teach', rig_file, *words)}")

@@ -36,7 +36,7 @@ def command(
     journal: options.JournalFile = None,
 ) -> None:
     """Steer the tool to each peg, and save where it is."""
-    way, trials = Way(port, arm), []
+    way, trials = Way(port, arm, journal), []
 
     def trial(robot: Robot) -> Guide:
         trials.append(disks := disks_for_a_trial(robot.rig, robot.state))
@@ -46,7 +46,6 @@ def command(
         "teach",
         rig_file,
         way,
-        journal,
         dry_run,
         lambda robot: robot.teach(peg, lean),
         then=trial if verify else None,

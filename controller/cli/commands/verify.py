@@ -25,14 +25,13 @@ def command(
     journal: options.JournalFile = None,
 ) -> None:
     """Try the taught pegs slowly, with one disk, and correct them."""
-    ending = steer(
-        "verify", rig_file, Way(port, arm), journal, dry_run, lambda r: r.verify(disks, start)
-    )[0]
+    way = Way(port, arm, journal)
+    ending = steer("verify", rig_file, way, dry_run, lambda r: r.verify(disks, start))[0]
     if ending == "quit":
         raise AnswerNeededError("the trial is unfinished: run it again before a game")
     if dry_run:
         say(f"\nThat was practice, and {rig_file} is unchanged.")
         raise typer.Exit(0 if ending == "done" else 1)
-    given = {"--port": port, "--arm": arm, "--disks": disks, "--start": start}
+    given = {"--disks": disks, "--start": start}
     words = [word for pair in given.items() if pair[1] for word in pair]
-    say(f"\nVerified. Next: {command_line('hanoi', 'run', rig_file, *words)}")
+    say(f"\nVerified. Next: {command_line('hanoi', 'run', rig_file, *way.words, *words)}")
