@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import cycle
 
 from controller.arms.link.base import Link
@@ -25,6 +26,11 @@ def sync_write(address: int, values: Sequence[bytes]) -> bytes:
     """To as many servos as there are values, from the first. None of them replies."""
     each = b"".join([b"%c%b" % pair for pair in zip(IDS, values, strict=False)])
     return packet(_BROADCAST, _SYNC_WRITE, bytes((address, len(values[0]))) + each)
+
+
+@cache
+def _sync_read(address: int, count: int) -> bytes:
+    return packet(_BROADCAST, _SYNC_READ, bytes((address, count, *IDS)))
 
 
 def find_reply(heard: bytes, sender: int, count: int, start: int = 0) -> tuple[bytes, int] | None:
@@ -55,8 +61,7 @@ class Bus:
         """`order` is a sync write. It has no reply to collide with, so the two go out as one."""
         if not self.in_step:
             self._resynchronise()
-        question = packet(_BROADCAST, _SYNC_READ, bytes((address, count, *IDS)))
-        return self._ask(order + question, IDS, count)
+        return self._ask(order + _sync_read(address, count), IDS, count)
 
     def tell(self, order: bytes) -> None:
         self._link.write(order)

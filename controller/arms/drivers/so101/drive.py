@@ -173,13 +173,13 @@ class Drive:
         places, self._sag.carrying = [self._set_out(), *ends], carrying
         times_s = [0.0, *accumulate(seconds for seconds, _ in set_points)]
 
+        turns = [[(a, b - a) for a, b in zip(*leg, strict=True)] for leg in pairwise(places)]
+
         def place_at(time_s: float) -> Place:
-            index = min(max(bisect_left(times_s, time_s), 1), len(ends))
+            if not 0 < (index := bisect_left(times_s, time_s)) < len(times_s):
+                return places[-1 if index else 0]
             share = (time_s - times_s[index - 1]) / (times_s[index] - times_s[index - 1])
-            share = min(max(share, 0.0), 1.0)
-            return [
-                a + (b - a) * share for a, b in zip(*places[index - 1 : index + 1], strict=True)
-            ]
+            return [at + turn * share for at, turn in turns[index - 1]]
 
         done_s, aside_mm = 0.0, self._accuracy_mm * (2 if roughly else 1)
         while done_s < times_s[-1]:

@@ -90,7 +90,8 @@ def gap_mm(opened_deg: float) -> float:
     return _HINGE_MM + _FINGER_MM * math.sin(math.radians(opened_deg) + _CLOSED_RAD)
 
 
-class Load(NamedTuple):
+@dataclass(slots=True)
+class Load:
     """Torques of gravity on one joint, towards greater angles."""
 
     own_nm: float
@@ -99,9 +100,12 @@ class Load(NamedTuple):
     """Of anything that is fixed to the hand."""
 
 
+_NO_LOAD = Load(0.0, 0.0)
+
+
 def loads(joints: Joints) -> list[Load]:
     _, lift, elbow, flex, _ = joints
-    result, own_nm, nm_per_kg = [Load(0.0, 0.0)], 0.0, 0.0
+    result, own_nm, nm_per_kg = [_NO_LOAD], 0.0, 0.0
     for link_nm, mass_deg, length_mm, link_deg, turned_deg in (
         (_HAND_NM, _HAND_MASS_DEG, _CAMERA_MM, 0.0, lift + elbow + flex),
         (_FORE_NM, _FORE_MASS_DEG, _FORE_MM, _FORE_AT_ZERO_DEG, lift + elbow),
@@ -110,7 +114,7 @@ def loads(joints: Joints) -> list[Load]:
         own_nm += link_nm * math.cos(math.radians(mass_deg - turned_deg))
         nm_per_kg += _NM_PER_KG_MM * length_mm * math.cos(math.radians(link_deg - turned_deg))
         result.append(Load(own_nm, nm_per_kg))
-    return [result[0], *reversed(result)]
+    return [_NO_LOAD, *reversed(result)]
 
 
 @dataclass(frozen=True)

@@ -120,22 +120,23 @@ class Sag:
         self, joint: int, load: Load, lead: float, motion: Sequence[float], noise_steps: float
     ) -> None:
         give, factors = self._gives[joint], self.factors
-        terms = [-load.own_nm, -load.nm_per_kg, -load.nm_per_kg * self.carrying, *motion]
-        terms += [0.0] * joint + [1.0]
+        a, b, (d, e, f), own = -load.own_nm, -load.nm_per_kg, motion, _PULLS + joint
+        c = b * self.carrying
         # This runs a hundred times for each second of motion, so the sum is written out.
-        a, b, c, d, e, f = terms[:_PULLS]
-        spreads = [
-            r[0] * a + r[1] * b + r[2] * c + r[3] * d + r[4] * e + r[5] * f + r[_PULLS + joint]
-            for r in self._covariance
+        *spreads, expected = [
+            r[0] * a + r[1] * b + r[2] * c + r[3] * d + r[4] * e + r[5] * f + r[own]
+            for r in (*self._covariance, factors)
         ]
-        surprise = lead / give - sum(map(mul, factors, terms))
-        variance = sum(map(mul, spreads, terms)) + (noise_steps / give) ** 2
+        surprise = lead / give - expected
+        variance = sum(map(mul, spreads, (a, b, c, d, e, f))) + spreads[own]
+        variance += (noise_steps / give) ** 2
         if not self._only_guessed:
             # A hand on the arm, or a late reading, must not undo all that was learnt.
             variance = max(variance, (surprise / _OUTLIER_SIGMAS) ** 2)
+        columns = tuple(enumerate(spreads))
         for index, (_, doubt, least, most) in enumerate(_FACTORS):
             share, row = spreads[index] / variance, self._covariance[index]
-            for column, spread in enumerate(spreads):
+            for column, spread in columns:
                 row[column] -= share * spread
             row[index] += _FORGETTING * doubt * doubt
             factor = factors[index] + share * surprise

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import sub
 
 from controller.arms.drivers.so101 import kinematics
 from controller.arms.drivers.so101.calibration import RECALIBRATE, motor, ranges_deg
@@ -65,7 +66,7 @@ class Scale:
     # Either way.
 
     def degrees(self, steps: Place) -> Joints:
-        return tuple([(at - zero) * STEP_DEG for at, zero in zip(steps, self._zeros, strict=True)])
+        return tuple([turn * STEP_DEG for turn in map(sub, steps, self._zeros)])
 
     def clamped(self, joints_deg: Joints) -> Joints:
         limits = zip(joints_deg, self.ranges_deg, strict=True)
