@@ -36,12 +36,11 @@ class Links:
     elbow_deg: Range = (0.0, 180.0)
     """The inner angle between the links."""
 
-    def angles(self, point: Xyz) -> Angles:
-        """Elbow up. Beyond the links' span, the angles that come nearest."""
-        return Angles._make(self.joints_deg(point))
+    def angles(self, point: Xyz) -> tuple[float, float, float]:
+        """Returns the fields of `Angles`, elbow up. Beyond the links' span, the nearest ones.
 
-    def joints_deg(self, point: Xyz) -> tuple[float, float, float]:
-        """Returns the `angles` as a plain tuple, which is quicker. Planning asks at every step."""
+        Planning asks at every step, and a plain tuple is quicker to make.
+        """
         x, y, z = point
         out, up = math.hypot(x, y) - self.outward_mm, z - self.upward_mm
         upper_mm, fore_mm, span = self.upper_mm, self.fore_mm, math.hypot(out, up) or 1e-9
@@ -78,7 +77,7 @@ class Links:
             room_mm = inner_mm
         if room_mm < 0:
             return room_mm
-        base, upper, fore = self.joints_deg(point)
+        base, upper, fore = self.angles(point)
         least_deg_mm = math.inf
         for angle, (low, high), lever_mm in (
             (base, self.base_deg, radius),

@@ -85,7 +85,7 @@ class Ned2(Linkage):
     def _most_rad_per_mm(self, start: Xyz, end: Xyz) -> list[float]:
         length_mm = max(math.dist(start, end), SHORTEST_MOVE_MM)
         steps = math.ceil(length_mm / _STEP_MM)
-        poses = [self.links.joints_deg(between(start, end, n / steps)) for n in range(steps + 1)]
+        poses = [self.links.angles(between(start, end, n / steps)) for n in range(steps + 1)]
         joints = zip(*((base, up, fore - up, fore) for base, up, fore in poses), strict=True)
         return [
             math.radians(max(1e-6, *(abs(b - a) for a, b in pairwise(angles)))) * steps / length_mm

@@ -56,7 +56,7 @@ class ServoLinkage(Linkage):
     def error_mm(self, point: Xyz) -> float:
         """With every joint at its worst at once."""
         base_rad, upper_rad, fore_rad = self._errors_rad
-        _, upper_deg, fore_deg = self.links.joints_deg(point)
+        _, upper_deg, fore_deg = self.links.angles(point)
         upper_mm, fore_mm = upper_rad * self.links.upper_mm, fore_rad * self.links.fore_mm
         aligned = abs(math.cos(math.radians(upper_deg - fore_deg)))
         across_mm = base_rad * math.hypot(point[0], point[1])
@@ -67,7 +67,7 @@ class ServoLinkage(Linkage):
         lag_mm, steps_mm = 0.0, []
         lengths_mm, (_, *angles_deg) = (
             (self.links.upper_mm, self.links.fore_mm),
-            self.links.joints_deg(point),
+            self.links.angles(point),
         )
         for joint, length_mm, angle_deg in zip(
             self._joints[1:], lengths_mm, angles_deg, strict=True
@@ -83,13 +83,11 @@ class ServoLinkage(Linkage):
 
     def path_seconds(self, start: Xyz, path: Sequence[Waypoint]) -> float:
         dynamics = self.dynamics
-        seconds = joint_path_seconds(
-            start, path, self.links.joints_deg, self._speeds_deg_s, dynamics
-        )
+        seconds = joint_path_seconds(start, path, self.links.angles, self._speeds_deg_s, dynamics)
         return seconds and seconds + dynamics.path_s
 
     def pulses_at(self, point: Xyz) -> Pulses:
-        return self._pulses(self.links.joints_deg(point))
+        return self._pulses(self.links.angles(point))
 
     def point_at(self, widths_us: Sequence[int]) -> Xyz:
         pairs = zip(self._joints, widths_us, strict=False)
@@ -97,7 +95,7 @@ class ServoLinkage(Linkage):
 
     def swing(self, start: Xyz, end: Xyz) -> list[Xyz]:
         """The way on which all joints turn evenly. It is in reach if its ends are."""
-        first, last = self.links.joints_deg(start), self.links.joints_deg(end)
+        first, last = self.links.angles(start), self.links.angles(end)
         pieces = math.ceil(math.dist(first, last) / 3)
         return [*(self._forward(between(first, last, n / pieces)) for n in range(1, pieces)), end]
 
@@ -112,7 +110,7 @@ class ServoLinkage(Linkage):
         return timed_joints(
             start,
             path,
-            self.links.joints_deg,
+            self.links.angles,
             self._forward,
             self._speeds_deg_s,
             self.dynamics,

@@ -244,7 +244,7 @@ class So101(Mechanism):
     def _levers_mm(self, point: Xyz) -> tuple[float, float]:
         """How far the tip is from wrist, elbow and shoulder, added up: outwards, and upwards."""
         links = self._open_and_closed[0]
-        _, upper_deg, fore_deg = links.joints_deg(point)
+        _, upper_deg, fore_deg = links.angles(point)
         out_mm, up_mm = links.outward_mm - _SHOULDER_OUT_MM, -_HAND_MM
         levers_out_mm, levers_up_mm = abs(out_mm), abs(up_mm)
         for length_mm, angle_deg in ((_FORE_MM, fore_deg), (_UPPER_MM, upper_deg)):
