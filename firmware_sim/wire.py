@@ -85,7 +85,7 @@ class Wire:
         if self._wrong_baud and not self._has_found_rate():
             self._queue_reply(_NOISE)
         elif self.plugged and data and not self.device.hung_up:
-            if self.host_baud != self.device.baud and (rates := self._differing_rates()):
+            if rates := self._differing_rates():
                 data = uart.received(data, *rates)
             self._inbound_free_s = self._sent_by_s(data, self.latency_s, self._inbound_free_s)
             self._inbound.append((self._inbound_free_s, data))
@@ -139,7 +139,7 @@ class Wire:
     def _differing_rates(self) -> tuple[int, int] | None:
         """The host's and the device's, where they are too far apart."""
         host, device = self.host_baud, self.device.baud
-        if not host or not device or self._wrong_baud or uart.agree(host, device):
+        if host == device or not host or not device or self._wrong_baud or uart.agree(host, device):
             return None
         return host, device
 
@@ -179,8 +179,7 @@ class Wire:
     def _step(self, limit_s: float) -> None:
         due_s = self._next_step_s()
         # The least step keeps rounding from holding the clock just short of an event.
-        least_s = self.now_s + 1e-9
-        time_s = limit_s if due_s > limit_s else due_s if due_s > least_s else least_s
+        time_s = limit_s if due_s > limit_s else max(due_s, self.now_s + 1e-9)
         if self.now_s < self._slow_until_s and self._slowed():
             self._device_lag_s += (time_s - self.now_s) * 2 / 3
         self.now_s = time_s
@@ -200,8 +199,7 @@ class Wire:
         device = self.device
         device.now_s = self.now_s - self._device_lag_s
         device.tick()
-        if device.outbox:
-            self._collect()
+        self._collect()
         if self._slip_armed and device.world.held and device.world.last_motion_s == device.now_s:
             self._slip_armed = False
             device.world.slip()
@@ -217,7 +215,7 @@ class Wire:
         self.device.outbox.clear()
         if self._wrong_baud and not self._has_found_rate():
             data = _NOISE
-        elif self.host_baud != self.device.baud and (rates := self._differing_rates()):
+        elif rates := self._differing_rates():
             data = uart.received(data, *reversed(rates))
         while self._reply_faults:
             data = self._spoil_reply(self._reply_faults.pop(), data)
