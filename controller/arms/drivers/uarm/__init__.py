@@ -1,8 +1,9 @@
 """The uArm Swift Pro, written from the source of uArm-Developer/SwiftProForArduino.
 
-Firmware V4.10.0 has played under emulation; 3.2.0 has only been sent single lines there. Neither
-has met physical hardware. Firmware 4 is stopped by a feed hold and a reset, firmware 3 by M410.
-Both leave the pump and the gripper as they are, and take the pose from the encoders afterwards.
+Under emulation, firmware V4.10.0 has followed paths of this driver's lines, but played whole games
+only with plain ones; 3.2.0 has been sent single lines. Neither has met physical hardware.
+Firmware 4 is stopped by a feed hold and a reset, firmware 3 by M410. Both leave the pump and the
+gripper as they are, and take the pose from the encoders afterwards.
 """
 
 from controller.arms.driver import Driver
