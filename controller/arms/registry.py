@@ -33,6 +33,11 @@ def mechanism_of(rig: Rig) -> Mechanism:
     return driver_named(rig.arm.driver).mechanism(rig.arm, rig.tool)
 
 
+def lacks_adapter(rig: Rig) -> bool:
+    """Tells whether each command that moves this rig's arm must be given an adapter."""
+    return driver_named(rig.arm.driver).needs_adapter and not getattr(rig.arm, "adapter", None)
+
+
 class _ArmModels(Mapping[str, type[ArmSettings]]):
     def __getitem__(self, name: str) -> type[ArmSettings]:
         settings: type[ArmSettings] = driver_named(name).settings

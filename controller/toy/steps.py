@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from controller.arms.registry import driver_named
+from controller.arms.registry import lacks_adapter
 from controller.toy.design import Design
 from controller.toy.meshes import plate_of
 from controller.toy.tool_meshes import TIE_MM, holder
@@ -185,7 +185,7 @@ def _setting_up(design: Design) -> Iterator[str]:
         "with one disk: the step Verify, or hanoi verify rig.yaml"
     )
     yield "Play in the panel, or with hanoi run rig.yaml"
-    if driver_named(rig.arm.driver).needs_adapter and not getattr(rig.arm, "adapter", None):
+    if lacks_adapter(rig):
         yield "End each of these commands with --arm and your adapter, such as --arm my_arm:MyArm"
 
 

@@ -5,6 +5,7 @@ Each is built where it works: about the tool's tip, with the print head towards 
 
 from manifold3d import CrossSection, Manifold
 
+from controller.arms.registry import mechanism_of
 from controller.motion.layout import UPRIGHT_MM
 from controller.rig.model import GantrySettings, Rig, Tool
 from controller.toy.kit import MOUNT_MM
@@ -76,7 +77,7 @@ def holder(rig: Rig) -> Manifold | None:
     """A post as wide as the magnet or cup, under a shelf that passes over the pegs."""
     tool, carriage = rig.tool, rig.carriage
     # An arm that turns about a base has no carriage to tie a holder to.
-    is_gantry = isinstance(rig.arm, GantrySettings) and not getattr(rig.arm, "ring_mm", None)
+    is_gantry = isinstance(rig.arm, GantrySettings) and mechanism_of(rig).base is None
     if not (tool.holds_by_top and tool.diameter_mm and is_gantry):
         return None
     radius, back = tool.diameter_mm / 2, _GANTRY_HOLDER_MM + rig.toy.disk_diameters_mm[-1] / 2

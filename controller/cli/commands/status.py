@@ -35,11 +35,10 @@ def command(
         return show(json.dumps(report))
     lines = [*picture(position, 78), ""] if position and not carrying else []
     lines.append(sentence(text))
-    way = Way(adapter=guess_adapter(rig, rig_file))
+    way = Way(adapter=guess_adapter(rig, rig_file), journal=journal)
     if unfinished or orphan:
         lines.append(f"To go on: {resume_command(rig_file, way, orphan or journal)}")
     elif certain:
-        words = ["--journal", journal] if journal else []
-        run = command_line("hanoi", "run", rig_file, "--start", "last", *way.words, *words)
+        run = command_line("hanoi", "run", rig_file, "--start", "last", *way.words)
         lines.append(f"To play from there: {run}")
     return show("\n".join(lines))

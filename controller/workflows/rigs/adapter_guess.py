@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from controller.arms.registry import driver_named
+from controller.arms.registry import lacks_adapter
 from controller.rig.model import Rig
 
 _UNKNOWN = "MODULE:CLASS"
@@ -15,7 +15,7 @@ def guess_adapter(rig: Rig, rig_file: Path) -> str | None:
 
     It looks for the file that was written with the rig: beside that, and in the present folder.
     """
-    if not driver_named(rig.arm.driver).needs_adapter or getattr(rig.arm, "adapter", None):
+    if not lacks_adapter(rig):
         return None
     # Imported late, so that no other arm's commands wait for it.
     from controller.workflows.rigs.own_arms import TEMPLATES, template_rigs
