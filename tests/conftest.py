@@ -4,8 +4,12 @@ import sys
 
 import pytest
 
-# Its threads spin while they wait, which makes a camera game ten times as dear on a busy computer.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+from controller.cli.quick_start import tune_process
+
+# As the program does. On a busy computer, a camera game would otherwise be ten times as dear.
+tune_process()
+# The tests start the program many times, and each start would compile all its source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # These games take minutes of real time and little work, so they run while the others do.
 _MOSTLY_WAITING = ("test_served.py", "test_robot.py")
