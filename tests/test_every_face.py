@@ -10,6 +10,8 @@ import pytest
 from controller.workflows.core.gate import Gate
 from tests.support.faces import ServedArm, VirtualArm, Walk
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("HANOI_SEEDS", "3")))
 
 
@@ -19,7 +21,6 @@ def test_on_the_virtual_clock(seed, tmp_path):
         walk.take(12)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[1::3])
 def test_against_a_served_simulator(seed, tmp_path):
     with Walk(tmp_path, 1000 + seed, ServedArm) as walk:

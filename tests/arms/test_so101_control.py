@@ -20,6 +20,8 @@ from tests.support.host import host
 from tests.support.rigs import rig_with, tower
 from tests.support.so101 import MOVING_FLAGS, So101Build
 
+pytestmark = pytest.mark.slow
+
 # The encoders do not see backlash, so without it they and the world can be compared.
 TIGHT = rig_with("so101", arm={"backlash": 0, "speed": 120, "acceleration": 600})
 

@@ -23,6 +23,8 @@ from controller.puzzle.solver import plan
 from controller.rig.changes import moved, with_values
 from controller.workflows.camera.look import learn_from_file, look_at_files
 
+pytestmark = pytest.mark.slow
+
 SPREAD = {"A": [4, 1], "B": [3], "C": [2]}
 
 
@@ -99,7 +101,6 @@ def test_a_useless_picture_says_why():
         assert read(other.copy()).doubt == Doubt.MOVED
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "toy", [(103, 8, "wood", 35), (105, 4, "wood", 20, True), (107, 3, "coloured", 60, True, False)]
 )

@@ -15,6 +15,8 @@ from tests.support.camera import MISHAPS, Watched, play_case, sensorless
 from tests.support.campaign import subject
 from tests.support.rigs import PRESETS, rig_named, rig_with
 
+pytestmark = pytest.mark.slow
+
 TWO = sensorless(disks=2)
 
 
@@ -327,7 +329,6 @@ def test_a_rig_with_no_camera_imports_no_opencv():
     subprocess.run([sys.executable, "-c", program, PRESETS["grbl-gantry"]], check=True)
 
 
-@pytest.mark.slow
 def test_jaws_that_hide_the_toy_step_aside():
     with Watched(sensorless("so101")) as robot:
         robot.at_move(3, lambda: robot.wire.strike("missed-pick"))
@@ -335,7 +336,6 @@ def test_jaws_that_hide_the_toy_step_aside():
         assert robot.table() == "C=3,2,1"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("mishap", MISHAPS)
 def test_a_seeded_sample_of_the_campaign(mishap):
     places = subject("grbl-gantry").places(mishap)
@@ -344,12 +344,10 @@ def test_a_seeded_sample_of_the_campaign(mishap):
         assert play_case("grbl-gantry", mishap, place) != "harmed", place
 
 
-@pytest.mark.slow
 def test_jaws_that_have_missed_do_not_sweep_that_disk_off_its_pad():
     assert play_case("mearm", "missed-pick", 31) == "solved"
 
 
-@pytest.mark.slow
 def test_five_disk_games_finish_with_4_percent_of_picks_missing():
     misses = 0
     for seed in range(4):
