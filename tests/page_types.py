@@ -5,6 +5,7 @@ from pathlib import Path
 
 from controller.panel import app
 from controller.panel.http.address import Address
+from controller.panel.http.auth import Access
 from controller.panel.worker import RobotWorker
 
 FILE = Path(app.__file__).parent / "static" / "shell" / "server.d.ts"
@@ -23,7 +24,7 @@ _PLAIN = {"integer": "number", "number": "number", "string": "string", "boolean"
 def description():
     """Returns the panel's OpenAPI description, with no server running."""
     worker = RobotWorker(None, True, None, 1.0)
-    return app.build(worker, Address("127.0.0.1", "127.0.0.1", 0))[0].app.openapi()
+    return app.build(worker, Address("127.0.0.1", "127.0.0.1", 0), Access())[0].app.openapi()
 
 
 def typescript(openapi):

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from controller.puzzle.printed import found
-from controller.workflows.marking.mark import read_stream
+from controller.workflows.marking.list_input import read_stream
 
 Names = Annotated[
     list[str] | None,

@@ -32,9 +32,8 @@ _REFUSED = {
 }
 
 
-def build(worker: RobotWorker, address: Address) -> tuple[Middleware, Panel]:
+def build(worker: RobotWorker, address: Address, access: Access) -> tuple[Middleware, Panel]:
     """Builds the panel. Call it before `worker.open`, so that the routes see the first robot."""
-    access = Access()
     stream = Stream(worker, access)
     panel = Panel(worker, access, stream, address, GameProgress(worker), ProcessPool())
 

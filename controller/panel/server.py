@@ -11,6 +11,7 @@ import uvicorn
 from controller.panel.app import build
 from controller.panel.http import limits
 from controller.panel.http.address import Address
+from controller.panel.http.auth import Access
 from controller.panel.http.listener import Listener
 from controller.panel.worker import RobotWorker
 
@@ -26,8 +27,14 @@ logging.getLogger("uvicorn.error").addFilter(
 
 
 class Server:
-    def __init__(self, worker: RobotWorker, listener: socket.socket, address: Address) -> None:
-        app, self.panel = build(worker, address)
+    def __init__(
+        self,
+        worker: RobotWorker,
+        listener: socket.socket,
+        address: Address,
+        access: Access | None = None,
+    ) -> None:
+        app, self.panel = build(worker, address, access or Access())
         self._listener = Listener(listener, self.panel.stream.reading_peers)
         self._uvicorn = uvicorn.Server(
             uvicorn.Config(

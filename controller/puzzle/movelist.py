@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 from controller.errors import InputError
 from controller.puzzle.notation import quoted
 from controller.puzzle.position import Move, Position, Stated, make_move, make_moves
-from controller.puzzle.printed.found import Fault, Guesses, Hints
+from controller.puzzle.printed.found import MAX_LIST_BYTES, TOO_LARGE, Fault, Guesses, Hints
 from controller.puzzle.printed.programs import not_text, source_code
 from controller.puzzle.printed.records import Text
 from controller.puzzle.printed.scan import find_moves
 from controller.puzzle.reading import ListReading
 from controller.puzzle.solution import Solution
-
-MAX_LIST_BYTES = 100_000_000
-TOO_LARGE = f"it is too large: a list of moves may have {MAX_LIST_BYTES // 10**6} MB"
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,15 @@ def test_a_game_outlives_panels_that_are_ended_and_killed():
     assert (table["position"]["C"], table["incidents"]) == ([3, 2, 1], [])
 
 
+@pytest.mark.slow
+@posix_only
+def test_ctrl_c_ends_a_panel_that_has_only_just_given_its_link():
+    with running("--dry-run") as (process, _):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE_S) == 0
+        assert "Traceback" not in process.stderr.read()
+
+
 @pytest.mark.parametrize("listen", ["8000", "127.0.0.1", ":80", "127.0.0.1:65536", "127.0.0.1:-1"])
 def test_an_address_that_cannot_be_read_is_refused(listen):
     with pytest.raises(InputError, match="cannot read --listen"):

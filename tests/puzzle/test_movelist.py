@@ -4,8 +4,8 @@ import re
 import pytest
 
 from controller.errors import InputError
-from controller.puzzle.movelist import MAX_LIST_BYTES
 from controller.puzzle.position import Move, Position, make_move
+from controller.puzzle.printed.found import MAX_LIST_BYTES
 from controller.puzzle.solution import listed
 from controller.puzzle.solver import solve
 from tests.support.pupils import legal_moves

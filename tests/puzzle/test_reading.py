@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from controller.workflows.marking.mark import make_exercise, make_hints, mark
+from controller.workflows.marking.list_input import make_hints
+from controller.workflows.marking.mark import make_exercise, mark
 from tests.support.pupils import POSITIONS, SHAPES, Shape, programs, recursion, verdict
 
 CASES = sorted((Path(__file__).parent / "lists").glob("*.txt"))

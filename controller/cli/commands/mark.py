@@ -23,11 +23,11 @@ from controller.views.terminal import marks
 from controller.views.text import counted, printable
 from controller.workflows.marking import table_file
 from controller.workflows.marking.folders import Collected, files_in
+from controller.workflows.marking.list_input import make_hints
 from controller.workflows.marking.mark import (
     HandedIn,
     Mark,
     make_exercise,
-    make_hints,
     mark_class,
     mark_each,
 )

@@ -78,23 +78,37 @@ def command(
 
 
 def open_panel(worker: "RobotWorker", listen: str | None, no_open: bool, screen: str = "") -> None:
-    """Until Ctrl-C."""
+    """Serves until Ctrl-C.
+
+    The link comes first, so that the browser starts while the server does. Its request waits.
+    """
     with loading():
         from controller.panel.http import address
-        from controller.panel.server import Server
+        from controller.panel.http.auth import Access
 
-        listener, where = address.listen(*host_and_port(listen))
-        server = Server(worker, listener, where)
-    cut_short = False
+    listener, where = address.listen(*host_and_port(listen))
+    access, server = Access(), None
+    quitting = cut_short = False
 
     def on_signal() -> None:
-        nonlocal cut_short
-        cut_short |= worker.busy
-        server.quit()
+        nonlocal quitting, cut_short
+        quitting = True
+        if server:
+            cut_short |= worker.busy
+            server.quit()
 
-    with on_stop_signal(on_signal), _awake_while_the_arm_works(worker):
-        url = where.url(server.panel.access.owner_token) + (screen and f"#{screen}")
+    with listener, on_stop_signal(on_signal), _awake_while_the_arm_works(worker):
+        url = where.url(access.owner_token) + (screen and f"#{screen}")
         show(_kept_aside(url, where.port) if is_system_log(sys.stdout) else url)
+        if not no_open:
+            # A browser's own command may not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        with loading():
+            from controller.panel.server import Server
+
+            server = Server(worker, listener, where, access)
+        if quitting:
+            server.quit()
         for text in worker.warnings:
             warn(text)
         if worker.problem and worker.rig_file:
@@ -102,9 +116,6 @@ def open_panel(worker: "RobotWorker", listen: str | None, no_open: bool, screen:
         if not where.loopback:
             warn(EXPOSED)
         say("The panel is at that link. Ctrl-C stops the arm and ends it.")
-        if not no_open:
-            # A browser's own command may not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()
     if cut_short:
         say(f"error: {worker.last_error}" if worker.last_error else "Stopped.")

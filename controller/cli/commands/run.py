@@ -11,7 +11,7 @@ from controller.cli.suggest import Way, resume_command
 from controller.cli.terminal.prompts import Person
 from controller.errors import InputError
 from controller.options import Options
-from controller.workflows.marking.mark import make_hints
+from controller.workflows.marking.list_input import make_hints
 from controller.workflows.marking.playable import ListText, list_file
 from controller.workflows.rigs.load import DEMO_DISKS, demo_rig, read_rig
 

@@ -13,7 +13,8 @@ from controller.panel.process_pool import ProcessPool
 from controller.puzzle.exercise import Exercise
 from controller.puzzle.movelist import check_names
 from controller.puzzle.printed.found import Hints, Numbering
-from controller.workflows.marking.mark import make_exercise, make_hints
+from controller.workflows.marking.list_input import make_hints
+from controller.workflows.marking.mark import make_exercise
 
 MOST_LISTS = 200
 ALL_BYTES = 20_000_000

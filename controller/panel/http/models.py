@@ -11,7 +11,16 @@ import typing
 from functools import cache, reduce
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    PlainSerializer,
+    TypeAdapter,
+    create_model,
+)
+from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from controller.records import JsonRecord, plain
@@ -24,14 +33,17 @@ _TAGS = ("type", "kind")
 class Body(BaseModel):
     """A request's body. It refuses a key that it does not know, and a number given as text."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
 class Reply(BaseModel):
     """A route's reply, or a topic's value. Every field is always sent."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, json_schema_serialization_defaults_required=True
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        json_schema_serialization_defaults_required=True,
     )
 
 
@@ -41,11 +53,22 @@ class Done(Reply):
 
 class _AsRecord:
     def __get_pydantic_core_schema__(self, of: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.json_or_python_schema(
-            json_schema=handler.generate_schema(_model_of(of)),
-            python_schema=core_schema.any_schema(),
-            serialization=core_schema.plain_serializer_function_ser_schema(plain),
-        )
+        sent: Any = Annotated[Any, PlainSerializer(plain), _DescribedAs(of)]
+        return handler.generate_schema(sent)
+
+
+class _DescribedAs:
+    """Makes a record's model only once the description is asked for, so the panel starts sooner."""
+
+    def __init__(self, hint: Any) -> None:
+        self._hint = hint
+
+    def __get_pydantic_json_schema__(
+        self, sent: CoreSchema, describe: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        model = TypeAdapter(_model_of(self._hint)).core_schema
+        # A model that is inside another schema keeps its name.
+        return describe(core_schema.json_or_python_schema(model, sent))
 
 
 Record = Annotated[T, _AsRecord()]

@@ -4,7 +4,6 @@ import io
 from contextlib import suppress
 from typing import Annotated
 
-import segno
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
@@ -56,6 +55,8 @@ def routes(panel: Panel) -> APIRouter:
         urls = panel.address.urls_for_others(panel.access.invitation)
         if network >= len(urls):
             raise InputError("the panel does not listen on such a network", code="missing")
+        import segno
+
         picture = io.BytesIO()
         # Dark on white in a dark theme too: not every phone reads the reverse.
         segno.make_qr(urls[network], error="m").save(picture, "svg", light="#fff", omitsize=True)

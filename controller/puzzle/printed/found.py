@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from controller.errors import InputError
 
+MAX_LIST_BYTES = 100_000_000
+TOO_LARGE = f"it is too large: a list of moves may have {MAX_LIST_BYTES // 10**6} MB"
 MAX_MOVES = 1 << 21
 TOO_LONG = f"it is too long: a list may have {MAX_MOVES:,} moves, on {3 * MAX_MOVES:,} lines"
 # A larger number on a move is more likely a slip, or no disk, than the height of the tower.

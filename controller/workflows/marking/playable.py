@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from controller import events
 from controller.errors import InputError
-from controller.puzzle.movelist import MoveList, read_list
 from controller.puzzle.position import Position
 from controller.puzzle.printed.found import Hints
 from controller.puzzle.solution import Solution
-from controller.workflows.marking.mark import read_file
+from controller.workflows.marking.list_input import read_file
+
+if TYPE_CHECKING:
+    from controller.puzzle.movelist import MoveList
 
 # The start and the goal for so many disks, unless their number has been stated.
 Ends = Callable[[int | None], tuple[Position, Position]]
@@ -35,7 +38,10 @@ def list_file(path: Path) -> bytes:
         raise InputError(f"{path}: {error.cause}", code=error.code) from error
 
 
-def read_for_toy(text: ListText, ends: Ends, toy_disks: int) -> MoveList:
+def read_for_toy(text: ListText, ends: Ends, toy_disks: int) -> "MoveList":
+    # Most games have no list, and need not wait for its reader to load.
+    from controller.puzzle.movelist import read_list
+
     start, goal = ends(None)
     usual = read_list(text.data, start, goal, text.hints)
     stated = ends(1)[0].disks == ends(toy_disks)[0].disks
@@ -54,7 +60,7 @@ def read_for_toy(text: ListText, ends: Ends, toy_disks: int) -> MoveList:
     return own
 
 
-def playable(text: ListText, moves: MoveList, emit: events.Listener) -> Solution:
+def playable(text: ListText, moves: "MoveList", emit: events.Listener) -> Solution:
     for sentence in moves.account:
         emit(events.Message(sentence))
     made, position, fault = moves.play()

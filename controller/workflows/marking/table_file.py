@@ -8,7 +8,7 @@ from controller.files import replace_atomically
 from controller.puzzle.judge import Verdict
 from controller.views import sheet
 from controller.views.terminal.marks import HEADINGS, Row
-from controller.workflows.marking.mark import read_file
+from controller.workflows.marking.list_input import read_file
 
 
 def as_bytes(rows: Sequence[Row]) -> bytes:

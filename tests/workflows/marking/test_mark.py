@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from controller.cli.main import main
+from controller.workflows.marking import list_input
 from controller.workflows.marking import mark as marking
 from tests.support.pupils import Shape, recursion
 
@@ -108,9 +109,9 @@ def test_no_pupil_is_left_out_without_a_word(mark, tmp_path):
 
 
 def test_a_bad_file_spoils_only_its_own_row(mark, monkeypatch, tmp_path):
-    monkeypatch.setattr(marking, "_PIPE_WAIT_S", 0.05)
+    monkeypatch.setattr(list_input, "_PIPE_WAIT_S", 0.05)
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(marking.MAX_LIST_BYTES + 1)
+        file.truncate(list_input.MAX_LIST_BYTES + 1)
     (tmp_path / "binary").write_bytes(bytes(range(256)) * 40)
     bad = ["huge", "binary"]
     if os.name == "posix":
