@@ -18,7 +18,6 @@ from platformdirs import user_cache_path
 from benchmarks.scenes.cases import Draw, cases, lessons, rig_and_marks
 from benchmarks.scenes.stage import Array, Scene, Stage
 from controller.camera.learn import learn
-from controller.camera.reader import Reader
 from controller.errors import InputError
 
 _FIRST_SEEDS = {"povray": 6000, "opengl": 7000, "painter": 8000}
@@ -48,7 +47,7 @@ def report(source: str) -> Iterator[str]:
         pictures = lessons(stage, draw, by_hand=number % 2 == 1)
         began, reader = time.process_time(), None
         try:
-            reader = Reader(learn(rig, marks, pictures))
+            reader = learn(rig, marks, pictures)
             learn_s.append(time.process_time() - began)
         except InputError as error:
             yield f"Refused, and counted as unsure: {disks} {finish} at {degrees}°: {error.cause}"

@@ -47,8 +47,16 @@ def check_marks(rig: Rig, marks: Mapping[str, PegEnds], size: tuple[int, int]) -
 
 
 def learn(
-    rig: Rig, marks: Mapping[str, PegEnds], pictures: Sequence[tuple[Picture, Position]]
-) -> Setup:
+    rig: Rig,
+    marks: Mapping[str, PegEnds],
+    pictures: Sequence[tuple[Picture, Position]],
+    exact: bool = False,
+) -> Reader:
+    """Returns a reader that has read its own pictures back. Its `setup` is what to store.
+
+    `exact` says that the marks and the rig's sizes are true, as a simulator's are. The likeliest
+    camera then only needs settling, and the search for a better one is left out.
+    """
     _check_pictures(rig, pictures)
     size = size_of(pictures[0][0])
     cameras = _cameras(rig, marks, size)
@@ -64,9 +72,8 @@ def learn(
         TrainingPicture(tones_of(one.picture, one.gains), at)
         for one, at in zip(steadied, positions, strict=True)
     ]
-    shapes = PoseRefinement(lessons, to_crop, grain_of(lessons[0].tones, steadier.near)).best(
-        cameras
-    )
+    refinement = PoseRefinement(lessons, to_crop, grain_of(lessons[0].tones, steadier.near))
+    shapes = refinement.nearest(*cameras[0]) if exact else refinement.best(cameras)
     advice = _judge_view(rig, [one.seen_through(np.linalg.inv(to_crop)) for one in shapes], size)
     advice += [
         f"disk {disk} is on top in no picture, so more readings may be unsure: add one where it is"
@@ -92,9 +99,10 @@ def learn(
         },
         positions=tuple(position.as_dict() for position in positions),
     )
-    setup = Setup(facts, tuple(one.picture for one in steadied))
-    advice += _read_back(Reader(setup), pictures)
-    return Setup(facts.model_copy(update={"advice": tuple(advice)}), setup.pictures)
+    reader = Reader(Setup(facts, tuple(one.picture for one in steadied)))
+    advice += _read_back(reader, pictures)
+    reader.setup = Setup(facts.model_copy(update={"advice": tuple(advice)}), reader.setup.pictures)
+    return reader
 
 
 def _slack_mm(rig: Rig) -> float:

@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
 
 from controller.errors import InputError
 
@@ -28,6 +27,8 @@ class PictureTooLargeError(InputError):
 def decode(data: bytes, name: str = "the camera's answer") -> Picture:
     """Not through OpenCV, which prints a line for the spare bytes in each frame of some webcams,
     and cannot tell a picture's size before it has unpacked it."""
+    from PIL import Image, ImageOps
+
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(data))

@@ -6,9 +6,8 @@ from controller.puzzle.position import Position
 from controller.rig.model import Rig
 from controller.simulation.bench import Bench
 from firmware_sim.camera import ELEVATIONS_DEG, FRAME_S, Array, Camera
-from firmware_sim.camera_stream import CameraStream
 
-__all__ = ["ELEVATIONS_DEG", "FRAME_S", "Camera", "CameraStream", "photographs"]
+__all__ = ["ELEVATIONS_DEG", "FRAME_S", "Camera", "photographs"]
 
 Marks = dict[str, tuple[tuple[float, float], tuple[float, float]]]
 

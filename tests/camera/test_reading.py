@@ -13,7 +13,6 @@ from benchmarks.scenes.cases import PEGS, cases, changed_toys, lessons, rig_and_
 from benchmarks.scenes.painter import draw
 from benchmarks.scenes.stage import SIZE, Paint, Solid, Stage
 from controller.camera.learn import check_marks, learn
-from controller.camera.reader import Reader
 from controller.camera.reading import Doubt, PegEnds
 from controller.camera.setup import Setup
 from controller.camera.training_positions import learning_positions, proof_positions, unseen
@@ -33,7 +32,7 @@ def learned():
     stage = Stage(1, 4, "coloured", 25)
     rig, marks = rig_and_marks(stage)
     pictures = lessons(stage, draw)
-    return rig, marks, pictures, Reader(learn(rig, marks, pictures))
+    return rig, marks, pictures, learn(rig, marks, pictures)
 
 
 def picture_of(stacks, lifted=(0, 0), **changes):
@@ -74,7 +73,7 @@ def test_other_disks_on_the_same_base_are_noticed():
 
 def test_shadows_that_look_like_a_smaller_disk_in_the_set_up_are_not_taken_for_one():
     stage = Stage(3007, 6, "flat", 18)
-    reader = Reader(learn(*rig_and_marks(stage), lessons(stage, draw, by_hand=True)))
+    reader = learn(*rig_and_marks(stage), lessons(stage, draw, by_hand=True))
     for case in cases(stage, draw, clear=8):
         if case.kind in ("clear", "camera nudged", "fewer disks", "a disk more"):
             assert reader.read(case.picture, case.disks).position == case.position, case.kind
@@ -106,7 +105,7 @@ def test_a_useless_picture_says_why():
 )
 def test_other_toys_are_read_and_never_wrongly(toy):
     stage = Stage(*toy)
-    reader = Reader(learn(*rig_and_marks(stage), lessons(stage, draw, by_hand=True)))
+    reader = learn(*rig_and_marks(stage), lessons(stage, draw, by_hand=True))
     for case in cases(stage, draw):
         seen = reader.read(case.picture, case.disks).position
         assert seen == case.position or (seen is None and case.kind != "clear"), case.kind

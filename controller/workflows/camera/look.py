@@ -35,17 +35,16 @@ def learn_from_file(rig: Rig, setup_json: Path) -> Learned:
     from controller.camera.learn import learn
     from controller.camera.overlay import overlay
     from controller.camera.pictures import encode_jpeg, read_picture
-    from controller.camera.reader import Reader
     from controller.workflows.camera.setup_json import read_marked
 
     marks, listed = read_marked(setup_json, rig)
     pictures = [(read_picture(file), position) for file, position in listed]
-    setup = learn(rig, marks, pictures)
-    file, reader = save_setup(rig, setup), Reader(setup)
+    reader = learn(rig, marks, pictures)
+    file = save_setup(rig, reader.setup)
     picture, position = pictures[0]
     drawn = file.with_suffix(".jpg")
     write_file(drawn, encode_jpeg(overlay(reader, picture, reader.read(picture, position.disks))))
-    return Learned(file, reader, list(setup.advice), listed, drawn)
+    return Learned(file, reader, list(reader.setup.advice), listed, drawn)
 
 
 def look_at_files(

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from controller.camera.clutter import Clutter
     from controller.camera.pictures import Picture
     from controller.camera.reader import Reader
-    from controller.simulation.camera import CameraStream
+    from controller.simulation.camera_stream import CameraStream
     from controller.workflows.core.connection import Connection
 
 # Of the toy's surroundings. In the simulator a fallen disk covers 0.1 at most, and a hand 0.3.
@@ -282,10 +282,11 @@ def camera_stream(
         warn(f"The rig names a camera, but none is simulated: {error.cause}.")
         return None
     from controller.simulation import camera
+    from controller.simulation.camera_stream import CameraStream
 
     if view and view not in camera.ELEVATIONS_DEG:
         raise InputError(f"there is no view {view!r:.30}: choose front or above")
-    return camera.CameraStream(camera.Camera(bench.wire, view or "front"))
+    return CameraStream(camera.Camera(bench.wire, view or "front"))
 
 
 def _simulated_reader(rig: Rig, disks: int, view: str) -> "Reader":
@@ -295,14 +296,13 @@ def _simulated_reader(rig: Rig, disks: int, view: str) -> "Reader":
         return reader
     need_camera_extra()
     from controller.camera.learn import learn
-    from controller.camera.reader import Reader
     from controller.simulation.camera import photographs
 
     pegs = tuple(rig.pegs)
     lessons = learning_positions(Position.tower(pegs, disks, pegs[0]), by_hand=True)
     marks, pictures = photographs(rig, view, lessons)
     clicks = {peg: PegEnds(*ends) for peg, ends in marks.items()}
-    reader = Reader(learn(rig.with_smallest(disks), clicks, pictures))
+    reader = learn(rig.with_smallest(disks), clicks, pictures, exact=True)
     if len(_simulated_readers) >= _MOST_REMEMBERED:
         _simulated_readers.clear()
     _simulated_readers[key] = reader

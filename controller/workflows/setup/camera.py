@@ -259,13 +259,12 @@ class CameraSetup:
 
     def _learn(self, pictures: Mapping[Position, "Picture"], proofs: Sequence[Position]) -> None:
         from controller.camera.learn import learn
-        from controller.camera.reader import Reader
 
         connection, rig = self._connection, self._rig
         parked = _picture_from_now(connection, lambda: None)
         lessons = [(picture, at) for at, picture in pictures.items() if at not in proofs]
-        setup = learn(rig, self._marks, lessons)
-        reader, advice = Reader(setup), list(setup.advice)
+        reader = learn(rig, self._marks, lessons)
+        advice = list(reader.setup.advice)
         readings = {one: reader.read(pictures[one]) for one in proofs}
         missed = [one for one, reading in readings.items() if reading.position != one]
         for one in missed:
@@ -284,7 +283,7 @@ class CameraSetup:
         if connection.switch.stopping:
             raise StoppedError("stopped")
         if not connection.dry_run:
-            save_setup(connection.rig, setup)
+            save_setup(connection.rig, reader.setup)
             self._save_source(self.camera.source or "off")
         self.progress = Progress("done", tuple(advice), proved=len(proofs) - len(missed))
 
