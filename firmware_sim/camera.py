@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any, NamedTuple
 
 import cv2
@@ -26,6 +26,7 @@ ELEVATIONS_DEG = {"front": 25.0, "above": 72.0}
 
 _BETWEEN_SCENES_S = 0.1
 _FOCAL_PX = 700.0
+_NEAREST_MM = 20.0
 _DISKS: Sequence[Colour] = (
     (50, 50, 215),
     (40, 200, 235),
@@ -162,11 +163,15 @@ class Camera:
     def _aim(self, table: Table, elevation_rad: float) -> None:
         feet = np.array([(peg.x, peg.y, peg.z) for peg in table.pegs])
         middle = feet.mean(axis=0)
-        along = np.linalg.svd(feet[:, :2] - middle[:2])[2][0]
-        ahead = np.array([-along[1], along[0]])
         joints = self.wire.device.joints()
-        if ahead @ (np.array(joints[0][:2]) - middle[:2] if joints else (0.01, 1.0)) < 0:
-            ahead = -ahead
+        to_arm = np.array(joints[0][:2]) - middle[:2] if joints else (0.01, 1.0)
+        # It faces two pegs that are as far apart as any, so that none of a ring hides another.
+        normals = [(a[1] - b[1], b[0] - a[0]) for a, b in permutations(feet, 2)]
+        least_mm = 0.98 * max(math.hypot(*normal) for normal in normals)
+        ahead = max(
+            (np.divide(one, mm) for one in normals if (mm := math.hypot(*one)) >= least_mm),
+            key=lambda way: float(way @ to_arm),
+        )
         height_mm = max(table.peg_height_mm, sum(table.disk_thicknesses_mm))
         half_mm = np.linalg.norm(feet - middle, axis=1).max() + 1.6 * table.base_radius_mm
         away_mm = max(half_mm / (0.42 * WIDTH), height_mm / (0.5 * HEIGHT)) * _FOCAL_PX
@@ -178,7 +183,7 @@ class Camera:
 
     def _project(self, points: Array) -> Array:
         seen = (points - self._eye) @ self._axes.T
-        depths_mm = np.maximum(seen[:, 2:], 20.0)
+        depths_mm = np.maximum(seen[:, 2:], _NEAREST_MM)
         return np.asarray(_FOCAL_PX * seen[:, :2] / depths_mm + (WIDTH / 2, HEIGHT / 2))
 
     # What there is to see.
@@ -289,6 +294,8 @@ class Camera:
 
     def _draw(self, picture: Array, cylinder: _Cylinder) -> None:
         foot, top, radius_mm, colour, hole_mm = cylinder
+        if ((np.array([foot, top]) - self._eye) @ self._axes[2]).max() < _NEAREST_MM:
+            return
         rim = _CIRCLE * radius_mm
         self._fill(picture, np.concatenate([rim + foot, rim + top]), colour, 0.72)
         if self._eye[2] > top[2]:
@@ -300,7 +307,7 @@ class Camera:
         """A link hides the toy if it is the nearer of the two."""
         for start, end in pairwise(joints):
             ends = np.array([start, end], float)
-            depth_mm = max(float((ends.mean(axis=0) - self._eye) @ self._axes[2]), 20.0)
+            depth_mm = max(float((ends.mean(axis=0) - self._eye) @ self._axes[2]), _NEAREST_MM)
             if (depth_mm < self._away_mm) == in_front and self.shows_arm:
                 one, other = self._project(ends).astype(int).tolist()
                 width_px = min(max(round(20 * _FOCAL_PX / depth_mm), 1), 200)

@@ -1,6 +1,7 @@
 """How well each of many piles explains what the picture shows at one peg."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _COLOUR_WEIGHT = 1.2
 _CHANCE_EDGE = 0.11
 # Widths of a disk that was not learned, in that of disk 1.
 _SMALLER_WIDTHS = (0.5, 0.6, 0.7, 0.82)
+# A stack has three sets of rivals, so this is for the last three stacks on a peg.
+_KEPT_RIVALS = 9
 
 
 class Looks(NamedTuple):
@@ -90,6 +93,8 @@ class PegView:
         disks = range(len(shape.radii_mm), 0, -1)
         stacks = [one for count in range(len(disks) + 1) for one in combinations(disks, count)]
         self.legal = Piles(self, [shape.pile(stack) for stack in stacks])
+        self.rivals = lru_cache(_KEPT_RIVALS)(partial(Piles, self))
+        """Draws a tuple of piles. Most pictures show a stack that was there just before."""
 
     def is_own(self, pixels: Array) -> Array:
         """Which pixels are in the picture, and out of reach of the other pegs' disks."""
@@ -242,7 +247,7 @@ def smaller_disk(
     widths = [by for by in _SMALLER_WIDTHS if by * shape.radii_mm[0] > least_mm]
     if not widths:
         return -np.inf, np.zeros(len(view.pixels), bool)
-    rivals = Piles(view, [(Placed(1, seat_mm, by),) for by in widths])
+    rivals = view.rivals(tuple((Placed(1, seat_mm, by),) for by in widths))
     gains = rivals.score(sight, looks).outlines
     return float(gains.max()), rivals.faces[gains.argmax()] > HOLE
 

@@ -16,7 +16,6 @@ from controller.puzzle.position import Position
 # Pixels of outline that count as one independent measurement.
 _INDEPENDENT_PX = 12.0
 _SLIDE_PX = 16
-_CLOSING_IN_PX = (9, 6, 4, 3)
 
 
 class TrainingPicture(NamedTuple):
@@ -67,12 +66,12 @@ class PoseRefinement:
         }
 
     def nearest(self, pose: Pose, start: Array) -> list[PegShape]:
-        """Settles one guess on the edges that are nearest to it."""
-        return self._shapes(pose, self._settled(pose, start, (*_CLOSING_IN_PX, 2, 2)))
+        """Settles a guess that is right to a pixel or two."""
+        return self._shapes(pose, self._settled(pose, start, (3, 2, 2)))
 
     def best(self, guesses: Sequence[tuple[Pose, Array]]) -> list[PegShape]:
         """Settles each guess, and then tries to jolt the best one on to better edges."""
-        tried = [(pose, self._settled(pose, start, _CLOSING_IN_PX)) for pose, start in guesses]
+        tried = [(pose, self._settled(pose, start, (9, 6, 4, 3))) for pose, start in guesses]
         pose, vector = max(tried, key=lambda one: self._merit(*one))
         vector = self._settled(pose, vector, (3, 2))
         merit = self._merit(pose, vector)

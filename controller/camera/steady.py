@@ -11,6 +11,8 @@ from controller.camera.pictures import Array, Picture, size_of
 _FEWEST_CORNERS = 8
 # Of 255, once blurred; and the share of pixels that may differ by more.
 _NOISE, _SPECKS = 12, 0.001
+# Of 127. Surroundings with fainter edges than this are plain, and two plain ones are alike.
+_PLAIN = 6.0
 
 
 class Steadied(NamedTuple):
@@ -25,11 +27,15 @@ class Steadied(NamedTuple):
 class Steadier:
     def __init__(self, reference: Picture, still: Array, near: Array) -> None:
         """`still` marks the pixels that no disk can cover, and `near` those around the toy."""
-        self._reference = reference
         self.near = near
-        self._detail = _detail(reference)
+        light = _light(reference)
+        self._detail = _detail(light)
         self._around = np.flatnonzero(still & near)[::3]
+        self._colours = self._colours_around(reference)
         self._judged = (still & near)[::2, ::2]
+        self._still = still[::2, ::2].astype(np.float32)
+        self._still_shares = _blurred(self._still)[self._judged]
+        self._edges = self._edges_around(light)
         inner = cv2.erode(still[::2, ::2].astype(np.uint8), np.ones((7, 7), np.uint8))
         found = [
             cv2.goodFeaturesToTrack(self._detail, count, 0.03, 6, mask=inner * part)
@@ -42,10 +48,10 @@ class Steadier:
         self._toy = np.stack([columns, rows, np.ones_like(rows)])[:, ::97]
 
     def steady(self, picture: Picture) -> Steadied:
-        detail = _detail(picture)
-        likeness, shift_px = self._likeness(detail), 0.0
-        if (warp := self._warp(detail)) is not None:
-            moved = self._likeness(_warped(detail, warp * [1, 1, 0.5]))
+        light = _light(picture)
+        likeness, shift_px = self._likeness(light), 0.0
+        if (warp := self._warp(_detail(light))) is not None:
+            moved = self._likeness(_warped(light, warp * [1, 1, 0.5]))
             # Shadows have corners too, and move when the camera does not.
             if moved > likeness + 0.03 * (1 - likeness) + 0.005:
                 shift_px = float(np.hypot(*(warp @ self._toy - self._toy[:2])).max())
@@ -53,7 +59,7 @@ class Steadier:
         return Steadied(picture, self.gains(picture), shift_px, likeness)
 
     def likeness(self, picture: Picture) -> float:
-        return self._likeness(_detail(picture))
+        return self._likeness(_light(picture))
 
     def _warp(self, detail: Array) -> Array | None:
         if len(self._corners) < _FEWEST_CORNERS:
@@ -69,22 +75,29 @@ class Steadier:
         )
         return warp if warp is not None and agreed.sum() >= _FEWEST_CORNERS else None
 
-    def _likeness(self, detail: Array) -> float:
-        one, other = (some[self._judged] - np.float32(128) for some in (detail, self._detail))
-        return float(one @ other / (np.sqrt((one @ one) * (other @ other)) + 1e-6))
+    def _likeness(self, light: Array) -> float:
+        one, other = self._edges_around(light), self._edges
+        plain = _PLAIN**2 * (len(one) + 1)
+        return float((one @ other + plain) / np.sqrt((one @ one + plain) * (other @ other + plain)))
+
+    def _edges_around(self, light: Array) -> Array:
+        """Leaves the disks out of the blur. On a plain base their halos would be all that shows."""
+        lighting = _blurred(light * self._still)[self._judged] / self._still_shares
+        return _softened(light[self._judged] - lighting)
 
     def gains(self, picture: Picture) -> Array:
-        now, then = (
-            some.reshape(-1, 3)[self._around].astype(np.float32) + 1
-            for some in (picture, self._reference)
-        )
+        now, then = self._colours_around(picture), self._colours
         # A channel that is at its limit says nothing of the light.
-        usable = (np.maximum(now, then).max(axis=1) < 252) & (then.min(axis=1) > 20)
-        if usable.mean() > 0.1:
-            now, then = now[usable], then[usable]
+        usable = (np.maximum(now, then).max(axis=0) < 252) & (then.min(axis=0) > 20)
         ratios = np.log(then / now)
-        level = ratios.mean(axis=1, keepdims=True)
-        return np.asarray(np.exp(np.median(level) + np.median(ratios - level, axis=0)))
+        if usable.mean() > 0.1:
+            ratios = ratios.compress(usable, axis=1)
+        level = ratios.mean(axis=0)
+        return np.asarray(np.exp(np.median(level) + np.median(ratios - level, axis=1)))
+
+    def _colours_around(self, picture: Picture) -> Array:
+        """Returns a row for each channel, since numpy is slow along an axis of three."""
+        return picture.reshape(-1, 3).take(self._around, axis=0).T.astype(np.float32, "C") + 1
 
 
 def unchanged(one: Picture, other: Picture, low: ArrayLike, high: ArrayLike) -> bool:
@@ -96,12 +109,24 @@ def unchanged(one: Picture, other: Picture, low: ArrayLike, high: ArrayLike) -> 
     return bool((cv2.absdiff(*parts).max(axis=-1) > _NOISE).mean() < _SPECKS)
 
 
-def _detail(picture: Picture) -> Array:
-    """At half size, with the lighting taken out."""
+def _light(picture: Picture) -> Array:
+    """Returns the logarithm of the brightness, at half size."""
     grey = cv2.pyrDown(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)).astype(np.float32)
-    light = np.log(grey + 15)
-    fine = light - cv2.GaussianBlur(light, (0, 0), 2.5)
-    return np.asarray(128 + 127 * fine / (np.abs(fine) + 0.08)).astype(np.uint8)
+    return np.asarray(np.log(grey + 15))
+
+
+def _detail(light: Array) -> Array:
+    """Returns a picture with the lighting taken out."""
+    return np.asarray(128 + _softened(light - _blurred(light))).astype(np.uint8)
+
+
+def _blurred(values: Array) -> Array:
+    return cv2.GaussianBlur(values, (0, 0), 2.5)
+
+
+def _softened(fine: Array) -> Array:
+    """Maps steps of brightness on to -127 to 127, so that a few strong ones do not rule."""
+    return np.asarray(127 * fine / (np.abs(fine) + 0.08))
 
 
 def _warped(picture: Array, warp: Array) -> Array:

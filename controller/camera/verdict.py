@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.camera.geometry import CURVE, UNDER, Pile, Placed, project
-from controller.camera.peg import Looks, PegView, Piles, Sight, smaller_disk
+from controller.camera.peg import Looks, PegView, Sight, smaller_disk
 from controller.camera.pictures import Array
 from controller.camera.reading import Doubt, Reading
 from controller.puzzle.position import Position
@@ -83,7 +83,7 @@ class PegFinding:
         shape = self._view.shape
         ladder, seated = self._ladder(self.stack)
         swaps = [shape.pile(stack) for stack in _disorders(self.stack, ())]
-        rivals = Piles(self._view, ladder + swaps)
+        rivals = self._view.rivals((*ladder, *swaps))
         scores = rivals.score(self._sight, self._looks)
         if swaps and (totals := scores.totals[len(ladder) :]).max() > self._total - _LEAD / 3:
             return self._described(swaps[totals.argmax()])
@@ -98,7 +98,7 @@ class PegFinding:
             return np.zeros(len(_OTHER_WIDTHS))
         pile = self._view.shape.pile(self.stack)
         rivals = [tuple(one._replace(widened=by) for one in pile) for by in _OTHER_WIDTHS]
-        totals = Piles(self._view, rivals).score(self._sight, self._looks).totals
+        totals = self._view.rivals(tuple(rivals)).score(self._sight, self._looks).totals
         return np.asarray(totals - self._total)
 
     def intruder(self) -> Reading | None:
@@ -123,7 +123,7 @@ class PegFinding:
             rivals += ladder[seated:]
         if not rivals:
             return 0.0, None
-        totals = Piles(self._view, rivals).score(self._sight, self._looks).totals
+        totals = self._view.rivals(tuple(rivals)).score(self._sight, self._looks).totals
         return float(totals.max()) - self._total, self._described(rivals[totals.argmax()])
 
     @property

@@ -33,7 +33,7 @@ _TAGS = ("type", "kind")
 class Body(BaseModel):
     """A request's body. It refuses a key that it does not know, and a number given as text."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
 class Reply(BaseModel):
