@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from controller import __version__
 from controller.cli.error_hints import explained
-from controller.cli.quick_start import loading, tune_process
+from controller.cli.quick_start import loading, skip_last_collection, tune_process
 from controller.cli.terminal.console import is_closed_pipe, say, say_error, show, silence
 from controller.errors import HanoiError
 
@@ -86,7 +86,9 @@ def main() -> None:
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     tune_process()
-    sys.exit(_exit_status(sys.argv[1:]))
+    status = _exit_status(sys.argv[1:])
+    skip_last_collection()
+    sys.exit(status)
 
 
 def _exit_status(arguments: list[str]) -> int:

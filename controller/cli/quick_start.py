@@ -18,6 +18,11 @@ def tune_process() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
+def skip_last_collection() -> None:
+    """Spares the search for garbage as the program ends. Every file is closed by then."""
+    gc.freeze()
+
+
 @contextmanager
 def loading() -> Iterator[None]:
     """Keeps the garbage collector away from what is made in here, which lasts until the end."""

@@ -44,7 +44,7 @@ class Part(NamedTuple):
             abs(middle[0] - point[0]) - self.half_x_mm,
             abs(middle[1] - point[1]) - self.half_y_mm,
         )
-        return math.hypot(max(x, 0.0), max(y, 0.0)) - self.radius_mm
+        return math.hypot(x if x > 0 else 0.0, y if y > 0 else 0.0) - self.radius_mm
 
 
 class Layout:
@@ -176,13 +176,14 @@ class Layout:
         if self.rig.tool.type == "fork":
             return centre[0], centre[1] + back_mm, z
         offset, base = self.rig.tool.offset, self.mechanism.base
-        angle_rad = 0.0
-        if base is not None and self.mechanism.turns_tool:
-            # The tool faces along its own radius, which is not the disk's where offset.y is set.
+        dx, dy = offset.x - back_mm, offset.y
+        if (dx or dy) and base is not None and self.mechanism.turns_tool:
             x, y = centre[0] - base[0], centre[1] - base[1]
-            sine = offset.y / max(math.hypot(x, y), abs(offset.y), 1e-9)
-            angle_rad = math.atan2(y, x) + math.asin(sine)
-        dx, dy = turned(offset.x - back_mm, offset.y, angle_rad)
+            angle_rad = math.atan2(y, x)
+            if dy:
+                # The tool faces along its own radius, which is then not the disk's.
+                angle_rad += math.asin(dy / max(math.hypot(x, y), abs(dy)))
+            dx, dy = turned(dx, dy, angle_rad)
         return centre[0] + dx, centre[1] + dy, z
 
     def column(self, peg: str, hang_mm: float, z: float, back_mm: float = 0.0) -> Xyz:

@@ -39,7 +39,8 @@ class Room:
                     bodies.append((toy.diameter_mm(disk) / 2, top_z))
             if toy.peg_diameter_mm:
                 bodies.append((toy.peg_diameter_mm / 2, peg.z + toy.peg_height_mm))
-            self._sites.append((peg, bodies, max(z for _, z in bodies)))
+            upright = None if any(peg.lean) else (peg.x, peg.y)
+            self._sites.append((peg, bodies, max(z for _, z in bodies), upright))
 
     def keeps(self, tips: Iterable[Xyz], gap_mm: float) -> bool:
         """Tells whether the tool keeps this gap at every point. It stops at the first fault."""
@@ -50,19 +51,21 @@ class Room:
         layout, least_mm = self._layout, enough_mm
         near_mm = self._span_mm + layout.stack_radius_mm
         for tip in tips:
-            for peg, bodies, top_z in self._sites:
-                axis = layout.axis(peg, min(tip[2], top_z))
-                if math.dist(tip[:2], axis) - near_mm >= least_mm:
+            x, y, z = tip
+            angle_rad = layout.tool_angle_rad(tip)
+            for peg, bodies, top_z, upright in self._sites:
+                axis = upright or layout.axis(peg, min(z, top_z))
+                if math.dist((x, y), axis) - near_mm >= least_mm:
                     continue
-                angle_rad = layout.tool_angle_rad(tip)
                 for part in self._parts:
-                    low_z = tip[2] + part.bottom_mm
+                    low_z = z + part.bottom_mm
                     if low_z - top_z >= least_mm:
                         continue
-                    dx, dy = turned(part.x, part.y, angle_rad)
-                    apart_mm = part.apart_mm((tip[0] + dx, tip[1] + dy), axis)
-                    for radius_mm, z in bodies:
-                        least_mm = min(least_mm, max(apart_mm - radius_mm, low_z - z))
+                    dx, dy = turned(part.x, part.y, angle_rad) if angle_rad else part[:2]
+                    apart_mm = part.apart_mm((x + dx, y + dy), axis)
+                    for radius_mm, body_z in bodies:
+                        if apart_mm - radius_mm < least_mm and low_z - body_z < least_mm:
+                            least_mm = max(apart_mm - radius_mm, low_z - body_z)
         return least_mm
 
     def allows(self, points: Sequence[Xyz]) -> bool:

@@ -72,17 +72,26 @@ def draw_kit(design: Design) -> Drawing:
         facing = normals @ toward > 1e-6
         shown.append(corners[facing] @ view * scale + shift)
         colours.append(np.outer(0.68 + 0.32 * normals[facing] @ _LIGHT, piece.colour))
-    nearest, depth = _nearest(np.concatenate(shown))
-    for axis in (0, 1):
-        nearest[np.abs(depth - np.roll(depth, 1, axis)) > _EDGE_MM * scale] = -2
-    palette = np.vstack([*colours, _EDGE, _PAPER]).clip(0, 255).astype(np.uint8)
+    nearest = _nearest(np.concatenate(shown), _EDGE_MM * scale)
+    palette = np.vstack([_PAPER, *colours, _EDGE]).clip(0, 255).astype(np.uint8)
+    # One word for a pixel is much quicker to look up than three bytes.
+    words = np.pad(palette, ((0, 0), (0, 1))).view(np.uint32).ravel()
+    image = Image.frombytes("RGB", _SIZE_PX, words[nearest].data, "raw", "RGBX", 0, -1)
     places = {p.name: (np.array(p.label_at) @ view * scale + shift) for p in pieces if p.name}
     labels = {name: complex(x, y) / _SIZE_PX[0] for name, (x, y, _) in places.items()}
-    return Drawing(Image.fromarray(palette.take(nearest[::-1], axis=0)), labels)
+    return Drawing(image, labels)
 
 
-def _nearest(triangles: Array) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Returns the number of the nearest triangle at each pixel, or -1, and how near it is there."""
+def _nearest(triangles: Array, edge_px: float) -> NDArray[np.int32]:
+    """Returns the number of the nearest triangle at each pixel, counted from 1.
+
+    It is 0 where there is none, and -1 where the depth jumps by more than `edge_px`.
+    """
+    # A pixel's depth and its triangle share one integer, so the greatest of those gives both.
+    bits = len(triangles).bit_length()
+    far, near = triangles[..., 2].min() - 2 * edge_px, triangles[..., 2].max()
+    levels_a_px = 2 ** (30 - bits) / (near - far)
+    triangles = (triangles - (0, 0, far)) * (1, 1, levels_a_px)
     # Each triangle is cut at its middle corner, and each half into rows of pixels.
     by_height = np.take_along_axis(triangles, triangles[..., 1:2].argsort(axis=1), axis=1)
     low, middle, high = by_height.transpose(1, 0, 2)
@@ -107,13 +116,15 @@ def _nearest(triangles: Array) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     widths, x = _whole_numbers(np.minimum(one_x, other_x), np.maximum(one_x, other_x))
     slope = (other_z - one_z) / (other_x - one_x + np.float32(1e-6))
     z = (x - one_x.repeat(widths)) * slope.repeat(widths) + one_z.repeat(widths)
-    pixel = ((y * _SIZE_PX[0]).repeat(widths) + x).astype(np.intp)
-    depth = np.full(math.prod(_SIZE_PX), -1e9, np.float32)
-    np.maximum.at(depth, pixel, z)
-    owner = np.tile(np.arange(len(triangles), dtype=np.int32), 2).repeat(counts).repeat(widths)
-    nearest, wins = np.full(len(depth), -1, np.int32), z == depth.take(pixel)
-    nearest[pixel[wins]] = owner[wins]
-    return nearest.reshape(_SIZE_PX[::-1]), depth.reshape(_SIZE_PX[::-1])
+    owners = np.tile(np.arange(1, len(triangles) + 1, dtype=np.int32), 2).repeat(counts)
+    keys = z.astype(np.int32) << bits | owners.repeat(widths)
+    seen = np.zeros(_SIZE_PX[::-1], np.int32)
+    np.maximum.at(seen.ravel(), ((y * _SIZE_PX[0]).repeat(widths) + x).astype(np.intp), keys)
+    jump = int(edge_px * levels_a_px) << bits
+    across, down = (np.abs(np.diff(seen, axis=axis)) > jump for axis in (1, 0))
+    seen &= (1 << bits) - 1
+    seen[:, 1:][across] = seen[1:][down] = -1
+    return seen
 
 
 def _whole_numbers(

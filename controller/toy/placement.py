@@ -145,7 +145,7 @@ def _spots(
     turned = _turned_shapes(tuple(shapes), shape_of(rig))
     for z in heights:
         layout = Layout(_with_pegs(rig, _points(rig), z), mechanism)
-        room_at = _room_finder(layout, z, most_error_mm)
+        room_at = _room_finder(layout, z, most_error_mm, least_room_mm)
         middles = _middles(layout, _middle(_points(rig)), room_at, least_room_mm)
         for shape in turned:
             for middle in middles(shape):
@@ -178,10 +178,13 @@ def _turned_shapes(shapes: tuple[Shape, ...], now: Shape) -> list[Shape]:
     return list(distinct.values())
 
 
-def _room_finder(layout: Layout, z: float, most_error_mm: float) -> Callable[[complex], float]:
+def _room_finder(
+    layout: Layout, z: float, most_error_mm: float, least_room_mm: float
+) -> Callable[[complex], float]:
+    """Returns a measure of the room at a peg's place. Below `least_room_mm` it is only rough."""
     mechanism, accuracy_mm = layout.mechanism, layout.rig.arm.accuracy_mm
     low_z = z + min(map(layout.hang_mm, layout.disks))
-    ends = [(end_z, back) for end_z in (layout.safe_z, low_z) for back in {0.0, layout.standoff_mm}]
+    ends_z, backs_mm = (layout.safe_z, low_z), {0.0, layout.standoff_mm}
     # Hobby servos jump to their rest, from wherever they are. Open jaws that just miss a stack
     # there would pass a rehearsal, but are not safe.
     rest, clearance_mm = getattr(layout.rig.arm, "rest", None), layout.rig.motion.clearance_mm
@@ -194,14 +197,15 @@ def _room_finder(layout: Layout, z: float, most_error_mm: float) -> Callable[[co
         if avoided and math.dist(centre, avoided) < aside_mm:
             return -math.inf
         least_mm = math.inf
-        for end_z, back_mm in ends:
-            tip = layout.tip_for(centre, end_z, back_mm)
-            if (mm := mechanism.reach_margin_mm(tip)) < least_mm:
-                least_mm = mm
-            if least_mm < 0:
-                break
-            if not back_mm and accuracy_mm + mechanism.error_mm(tip) > most_error_mm:
-                return -math.inf
+        for back_mm in backs_mm:
+            x, y, _ = layout.tip_for(centre, 0.0, back_mm)
+            for end_z in ends_z:
+                if (mm := mechanism.reach_margin_mm(tip := (x, y, end_z))) < least_mm:
+                    least_mm = mm
+                if least_mm < least_room_mm:
+                    return least_mm
+                if not back_mm and accuracy_mm + mechanism.error_mm(tip) > most_error_mm:
+                    return -math.inf
         return least_mm
 
     def room_at(point: complex) -> float:
@@ -231,8 +235,7 @@ def _middles(
         reach_mm = _reach_mm(mechanism, base, ahead, layout.safe_z)
         foot_mm = _FOOT_SHARE * reach_mm + layout.stack_radius_mm
         line_mm = [mm for mm in _RADII_MM if foot_mm <= mm <= reach_mm + beyond_mm]
-        good_mm = [mm for mm in line_mm if room_at(base + ahead * mm) >= least_room_mm]
-        if good_mm:
+        if good_mm := _roomy_along(base, ahead, line_mm, room_at, least_room_mm):
             break
     else:
         return lambda shape: []
@@ -247,6 +250,25 @@ def _middles(
         return [base + middle for middle in middles]
 
     return within_the_band
+
+
+def _roomy_along(
+    base: complex,
+    ahead: complex,
+    line_mm: list[int],
+    room_at: Callable[[complex], float],
+    least_room_mm: float,
+) -> list[int]:
+    """Returns the distances along a line from the base at which a peg has room."""
+    good_mm, bad_until_mm = [], 0.0
+    for mm in line_mm:
+        if mm >= bad_until_mm:
+            if (lacks_mm := least_room_mm - room_at(base + ahead * mm)) <= 0:
+                good_mm.append(mm)
+            elif lacks_mm < math.inf:
+                # A place is about as far from having room as it lacks. Half of that is safe.
+                bad_until_mm = mm + lacks_mm / 2
+    return good_mm
 
 
 @lru_cache(maxsize=256)

@@ -6,16 +6,13 @@ names no more than one of the arms that installed packages offer.
 
 import sys
 from collections.abc import Callable
-from importlib import import_module, util
+from importlib import import_module, metadata, util
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from controller.arms.adapters.blame import described
 from controller.errors import InputError, shown
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
 
 GROUP = "hanoi_arm.arms"
 
@@ -27,11 +24,9 @@ def require_methods(arm: object, name: str = "arm") -> None:
         raise InputError(f"{name} lacks the methods {', '.join(missing)}: add them")
 
 
-def installed_arms() -> dict[str, "EntryPoint"]:
+def installed_arms() -> dict[str, metadata.EntryPoint]:
     """Returns the arms that packages offer, by name. It imports none of them."""
-    from importlib.metadata import entry_points
-
-    return {entry.name: entry for entry in entry_points(group=GROUP)}
+    return {entry.name: entry for entry in metadata.entry_points(group=GROUP)}
 
 
 def installed_adapter(name: str) -> type[Any]:

@@ -64,15 +64,16 @@ def with_values(
         ):
             first_changed = keys
     try:
-        text = _rewritten(source.text, wanted, kind, name)
+        text, new_root = _rewritten(source.text, root, wanted, kind, name)
         if note.strip() and first_changed:
-            key = _nearest_key(_root(text, name), first_changed, kind)
+            key = _nearest_key(new_root, first_changed, kind)
             text = applied(text, Edits(text).comment_above(key, note))
+            new_root = _root(text, name)
         edited = Source(text, source.encoding).encode()
         parse(edited, name, arm_models)
     except RigError as error:
         raise RigError([_not_saved(name, values), *error.details]) from None
-    if any(_Steps(text).towards([], _root(text, name), wanted, kind)):
+    if any(_Steps(text).towards([], new_root, wanted, kind)):
         raise RigError([_not_saved(name, values, ", as it would read back as something else")])
     return edited
 
@@ -224,21 +225,25 @@ def _root(text: str, name: str) -> Node:
     return root
 
 
-def _rewritten(text: str, wanted: dict[str, Any], kind: _Kind, name: str) -> str:
-    """Makes small edits until the text says what `wanted` says.
+def _rewritten(
+    text: str, root: Node, wanted: dict[str, Any], kind: _Kind, name: str
+) -> tuple[str, Node]:
+    """Makes small edits until the text says what `wanted` says. Returns it, and its tree.
 
     Every value is compared. If peg C copies a value from peg B and B changes, C keeps the old one.
     """
     seen: set[str] = set()
     while text not in seen and len(seen) < _MOST_EDITS:
         seen.add(text)
-        steps = _Steps(text).towards([], _root(text, name), wanted, kind)
+        steps = _Steps(text).towards([], root, wanted, kind)
         edits = next(steps, [])
         # With nothing shared, numbers are independent, so the text need not be read after each.
         if "&" not in text:
             edits = [e for step in (edits, *steps) for e in step if _is_number(text, e)] or edits
-        text = applied(text, edits)
-    return text
+        if edits:
+            text = applied(text, edits)
+            root = _root(text, name)
+    return text, root
 
 
 def _is_number(text: str, edit: Edit) -> bool:
