@@ -13,17 +13,17 @@ _WINDOW_MOVES = 12
 """The classic game's choice of pegs repeats every six moves."""
 
 
-def game_seconds(planner: Planner, solution: Solution) -> float:
-    """From above the first disk to the last rise. A long game is judged by samples of it."""
+def game_seconds(planner: Planner, solution: Solution, windows: int = _WINDOWS) -> float:
+    """From above the first disk to the last rise. A long game is judged by so many samples."""
     count = solution.count
     if not count:
         return 0.0
-    if count <= _WINDOWS * _WINDOW_MOVES:
+    if count <= windows * _WINDOW_MOVES:
         return _window_seconds(planner, solution, 0, count)
     # Golden-ratio steps keep the windows out of phase with the game's own periods.
-    skips = [(count - _WINDOW_MOVES) * (618 * n % 1000) // 1000 for n in range(1, _WINDOWS + 1)]
+    skips = [(count - _WINDOW_MOVES) * (618 * n % 1000) // 1000 for n in range(1, windows + 1)]
     sample_s = sum(_window_seconds(planner, solution, skip, _WINDOW_MOVES) for skip in skips)
-    return sample_s / (_WINDOWS * _WINDOW_MOVES) * count
+    return sample_s / (windows * _WINDOW_MOVES) * count
 
 
 def _window_seconds(planner: Planner, solution: Solution, skip: int, moves: int) -> float:

@@ -319,24 +319,25 @@ def _quickest_first(rig: Rig, mechanism: Mechanism, spots: list[_Spot]) -> Itera
     gantry = mechanism.base is None
     if not gantry and len(spots) > _MOST_TIMED:
         spots = [spots[n * len(spots) // _MOST_TIMED] for n in range(_MOST_TIMED)]
-    known: dict[tuple[object, ...], float] = {}
 
     def carry_s(first: complex, last: complex, z: float) -> float:
-        across = last - first
-        # A gantry is as quick in one place as in another.
-        key = (round(across.real, 1), round(across.imag, 1)) if gantry else (first, last, z)
-        if key not in known:
-            low_z, high_z = z + lift_mm / 2, z + lift_mm
-            corners = (first, low_z), (first, high_z), (last, high_z), (last, low_z)
-            start, *rest = (layout.tip_for((p.real, p.imag), at_z) for p, at_z in corners)
-            path = [Waypoint(*point, rig.arm.speed_mm_s) for point in rest]
-            known[key] = mechanism.path_seconds(start, path)
-        return known[key]
+        low_z, high_z = z + lift_mm / 2, z + lift_mm
+        corners = (first, low_z), (first, high_z), (last, high_z), (last, low_z)
+        start, *rest = (layout.tip_for((p.real, p.imag), at_z) for p, at_z in corners)
+        path = [Waypoint(*point, rig.arm.speed_mm_s) for point in rest]
+        return mechanism.path_seconds(start, path)
+
+    def slowness(points: Shape, z: float) -> int:
+        seconds = sum(carry_s(*pair, z) for pair in combinations(points[:4], 2))
+        # Within a hundredth, two places are as quick as each other.
+        return round(100 * math.log(seconds + 1e-3))
+
+    # A gantry is as quick in one place as in another.
+    slowness_of_shape = cache(slowness)
 
     def rank(spot: _Spot) -> tuple[float, ...]:
-        seconds = sum(carry_s(*pair, spot.z) for pair in combinations(spot.points[:4], 2))
-        # Within a hundredth, two places are as quick as each other.
-        return round(100 * math.log(seconds + 1e-3)), abs(_middle(spot.points) - now)
+        slow = slowness_of_shape(spot.turned, 0.0) if gantry else slowness(spot.points, spot.z)
+        return slow, abs(_middle(spot.points) - now)
 
     for z in sorted({spot.z for spot in spots}):
         yield from sorted((spot for spot in spots if spot.z == z), key=rank)

@@ -166,12 +166,12 @@ def forecast(rig: Rig, solution: Solution, speed_share: float = 1.0) -> float:
     """
     planner = planner_of(rig, speed_share)
     seconds, extras_s = game_seconds(planner, solution), []
-    skips = {0, max(solution.count - 1, 0)}
-    for skip in sorted(skips):
-        moves = tuple(islice(solution.moves(skip), 1))
+    # A tower of an odd height begins and ends with the same move, so one trial does for both.
+    skips = {tuple(islice(solution.moves(n), 1)): n for n in (0, max(solution.count - 1, 0))}
+    for moves, skip in skips.items():
         start, goal = (solution.position_after(skip + n) for n in (0, len(moves)))
         trial = replace(new_game(rig, start, goal), moves=moves)
         bench = Bench(rig, start)
         rehearse(planner, trial, bench)
         extras_s.append(bench.seconds() - game_seconds(planner, trial.solution()))
-    return seconds + sum(extras_s) / max(len(extras_s), 1)
+    return seconds + sum(extras_s) / len(extras_s)

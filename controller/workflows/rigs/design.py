@@ -162,7 +162,8 @@ class _Attempts:
 
         def accept(rig: Rig) -> bool:
             # The simulator is slow, so it does not try a design that will be passed over.
-            seconds = game_seconds(planner_of(rig), classic_game(rig)) if extra else 0.0
+            # One sample of a game on pegs gives its length to about 2%.
+            seconds = game_seconds(planner_of(rig), classic_game(rig), windows=1) if extra else 0.0
             if seconds > _WATCHABLE_S:
                 self._least_move_s_per_disk = seconds / disk_moves
                 raise _TooLongError
