@@ -25,7 +25,8 @@ from controller.toy.meshes import (
 Array = NDArray[np.float64]
 Colour = tuple[int, int, int]
 
-_SIZE_PX = (1300, 720)
+_SIZE_PX = (1104, 612)
+"""That is 200 dots to the inch on the sheet."""
 _EDGE_MM = 1.5
 _TURN_RAD, _PITCH_RAD = math.radians(24), math.radians(24)
 _LIGHT = np.array([-0.35, -0.5, 0.8])

@@ -1,6 +1,5 @@
 """Save values into a rig file by changing them in the user's own text, and nothing else."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from controller.rig.text import scalars
 from controller.rig.text.edits import Edit, Edits, Route, applied, expand_aliases_of, flow_text
 from controller.rig.text.loader import parse
 from controller.rig.text.nodes import Entry, Items, Node, Pairs, Scalar, compose
-from controller.rig.text.source import Source, decode, read_file
+from controller.rig.text.source import Source, decode, read_file, split_lines
 
 Values = Mapping[tuple[str, ...], object]
 """Keys as in the file, such as `("arm", "speed")`, and their values in the model's units.
@@ -237,18 +236,23 @@ def _rewritten(
         seen.add(text)
         steps = _Steps(text).towards([], root, wanted, kind)
         edits = next(steps, [])
-        # With nothing shared, numbers are independent, so the text need not be read after each.
+        # With nothing shared, the text need not be read again after each small step.
         if "&" not in text:
-            edits = [e for step in (edits, *steps) for e in step if _is_number(text, e)] or edits
+            edits = _independent(text, [edits, *steps]) or edits
         if edits:
             text = applied(text, edits)
             root = _root(text, name)
     return text, root
 
 
-def _is_number(text: str, edit: Edit) -> bool:
-    start, end, new = edit
-    return all(re.fullmatch(r"-?\d+(\.\d+)?", part) for part in (text[start:end], new))
+def _independent(text: str, steps: list[list[Edit]]) -> list[Edit]:
+    """Returns the steps that write within one line, and touch no other of those."""
+    taken: list[Edit] = []
+    for start, end, new in (step[0] for step in steps if len(step) == 1):
+        apart = all(end < other[0] or other[1] < start for other in taken)
+        if apart and new and len(split_lines(text[start:end] + new)) == 1:
+            taken.append((start, end, new))
+    return taken
 
 
 def _nearest_key(root: Node, keys: tuple[str, ...], kind: _Kind) -> Scalar:
