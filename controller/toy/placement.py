@@ -26,6 +26,7 @@ _GRID_LINES = 5
 # No rig gives the size of the arm's foot. On each arm that we know, it lies within this share of
 # the arm's reach.
 _FOOT_SHARE = 0.4
+_MOST_ALONG = 10
 _MOST_TIMED = 120
 _MOST_SURVEYED = 60
 _MOST_REFUSED = 8
@@ -247,7 +248,8 @@ def _middles(
         middles = outward
         for point in shape:
             middles = [middle for middle in middles if near_mm <= abs(middle + point) <= far_mm]
-        return [base + middle for middle in middles]
+        # Only some places are ever timed, so a wide band need not be searched closely.
+        return [base + middle for middle in middles[:: len(middles) // _MOST_ALONG + 1]]
 
     return within_the_band
 
@@ -266,7 +268,7 @@ def _roomy_along(
             if (lacks_mm := least_room_mm - room_at(base + ahead * mm)) <= 0:
                 good_mm.append(mm)
             elif lacks_mm < math.inf:
-                # A place is about as far from having room as it lacks. Half of that is safe.
+                # A place is about as far from having room as it lacks, so half that is skipped.
                 bad_until_mm = mm + lacks_mm / 2
     return good_mm
 
