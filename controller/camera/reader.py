@@ -117,16 +117,17 @@ class Reader:
         steadied = self._steadier.steady(crop)
         if (
             steadied.shift_px > _LARGEST_NUDGE * self._widest_px
-            or steadied.likeness < _LEAST_LIKENESS
+            or steadied.likeness.near < _LEAST_LIKENESS
         ):
             return Reading(None, Doubt.MOVED, _MOVED)
         # A toy may be so symmetrical that its mirror image reads well, with the pegs exchanged.
-        if steadied.likeness < 0.9 or steadied.shift_px:
+        if min(steadied.likeness) < 0.9 or steadied.shift_px:
             right, bottom = np.subtract(facts.picture_size, 1)
             for up_down in ([0, 1, 0], [0, -1, bottom]):
                 flip = crop_matrix(facts.crop, size_of(crop)) @ [[-1, 0, right], up_down, [0, 0, 1]]
                 flipped = cv2.warpAffine(picture, flip[:2], size_of(crop))
-                if 1 - self._steadier.likeness(flipped) < 0.7 * (1 - steadied.likeness):
+                pairs = zip(self._steadier.likeness(flipped), steadied.likeness, strict=True)
+                if any(1 - its < 0.7 * (1 - own) - 0.01 for its, own in pairs):
                     why = "the picture is mirrored or upside down, unlike those of the set-up"
                     return Reading(None, Doubt.MOVED, why)
         return steadied

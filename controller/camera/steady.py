@@ -15,13 +15,19 @@ _NOISE, _SPECKS = 12, 0.001
 _PLAIN = 6.0
 
 
+class Likeness(NamedTuple):
+    """Of the surroundings' edges to the reference's: 1 for the same, 0 for unrelated."""
+
+    near: float
+    everywhere: float
+
+
 class Steadied(NamedTuple):
     picture: Picture
     gains: Array
     """For blue, green and red, to bring them to the reference's."""
     shift_px: float
-    likeness: float
-    """Of the surroundings' edges to the reference's: 1 for the same, 0 for unrelated."""
+    likeness: Likeness
 
 
 class Steadier:
@@ -32,8 +38,9 @@ class Steadier:
         self._detail = _detail(light)
         self._around = np.flatnonzero(still & near)[::3]
         self._colours = self._colours_around(reference)
-        self._judged = (still & near)[::2, ::2]
-        self._still = still[::2, ::2].astype(np.float32)
+        self._judged = still[::2, ::2]
+        self._judged_near = near[::2, ::2][self._judged]
+        self._still = self._judged.astype(np.float32)
         self._still_shares = _blurred(self._still)[self._judged]
         self._edges = self._edges_around(light)
         inner = cv2.erode(still[::2, ::2].astype(np.uint8), np.ones((7, 7), np.uint8))
@@ -53,12 +60,12 @@ class Steadier:
         if (warp := self._warp(_detail(light))) is not None:
             moved = self._likeness(_warped(light, warp * [1, 1, 0.5]))
             # Shadows have corners too, and move when the camera does not.
-            if moved > likeness + 0.03 * (1 - likeness) + 0.005:
+            if moved.near > likeness.near + 0.03 * (1 - likeness.near) + 0.005:
                 shift_px = float(np.hypot(*(warp @ self._toy - self._toy[:2])).max())
                 picture, likeness = _warped(picture, warp), moved
         return Steadied(picture, self.gains(picture), shift_px, likeness)
 
-    def likeness(self, picture: Picture) -> float:
+    def likeness(self, picture: Picture) -> Likeness:
         return self._likeness(_light(picture))
 
     def _warp(self, detail: Array) -> Array | None:
@@ -75,10 +82,9 @@ class Steadier:
         )
         return warp if warp is not None and agreed.sum() >= _FEWEST_CORNERS else None
 
-    def _likeness(self, light: Array) -> float:
-        one, other = self._edges_around(light), self._edges
-        plain = _PLAIN**2 * (len(one) + 1)
-        return float((one @ other + plain) / np.sqrt((one @ one + plain) * (other @ other + plain)))
+    def _likeness(self, light: Array) -> Likeness:
+        now, then, near = self._edges_around(light), self._edges, self._judged_near
+        return Likeness(_correlation(now[near], then[near]), _correlation(now, then))
 
     def _edges_around(self, light: Array) -> Array:
         """Leaves the disks out of the blur. On a plain base their halos would be all that shows."""
@@ -107,6 +113,11 @@ def unchanged(one: Picture, other: Picture, low: ArrayLike, high: ArrayLike) -> 
     (left, top), (right, bottom) = np.clip(np.array([low, high]), 0, size_of(one)).astype(int)
     parts = [cv2.blur(some, (5, 5))[top:bottom, left:right] for some in (one, other)]
     return bool((cv2.absdiff(*parts).max(axis=-1) > _NOISE).mean() < _SPECKS)
+
+
+def _correlation(one: Array, other: Array) -> float:
+    plain = _PLAIN**2 * (len(one) + 1)
+    return float((one @ other + plain) / np.sqrt((one @ one + plain) * (other @ other + plain)))
 
 
 def _light(picture: Picture) -> Array:

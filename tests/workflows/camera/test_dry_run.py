@@ -18,6 +18,16 @@ def test_one_disk_on_a_plain_base_is_not_taken_for_a_mirrored_picture(name, view
         assert robot.table() == "C=1"
 
 
+@pytest.mark.parametrize("name", ["ender-3", "mearm", "so101"])
+def test_a_mirrored_picture_of_a_symmetrical_toy_is_told_by_the_desk_around_it(name):
+    with Watched(rig_named(name), view="above") as robot:
+        robot.world.arrange({"C": [3, 2, 1]})
+        camera = robot.connection.camera
+        picture, reader = camera.picture(), camera.reader(3)
+        assert str(reader.read(picture).position) == "C=3,2,1"
+        assert reader.read(picture[:, ::-1].copy()).doubt == "moved"
+
+
 @pytest.mark.parametrize("name", ["cnc-3018", "modbus-plc"])
 def test_a_designed_toy_whose_pegs_stand_in_a_ring_is_seen_from_the_front(name):
     with Watched(design_toy(rig_named(name), 6).rig) as robot:
