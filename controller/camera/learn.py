@@ -30,6 +30,8 @@ from controller.rig.model import Rig
 
 # Pictures are scaled until the largest disk is this wide, so that one set of limits suits all.
 _WIDEST_PX = 120
+# Once scaled. Without the search, disks of 6.5 pixels settle on one another's edges.
+_THIN_PX = 7.5
 _TOLERABLE_RISE_MM = 6.0
 # A ruler tells a hole from its peg poorly, and real disks lie further off centre than it says.
 _LEAST_SLACK_MM = 0.75
@@ -55,7 +57,7 @@ def learn(
     """Returns a reader that has read its own pictures back. Its `setup` is what to store.
 
     `exact` says that the marks and the rig's sizes are true, as a simulator's are. The likeliest
-    camera then only needs settling, and the search for a better one is left out.
+    camera then only needs settling, and only thin disks need the search for a better one.
     """
     _check_pictures(rig, pictures)
     size = size_of(pictures[0][0])
@@ -65,7 +67,8 @@ def learn(
     crop, scaled = _crop(rough, size)
     to_crop = crop_matrix(crop, scaled)
     crops = [cropped(picture, crop, scaled) for picture, _ in pictures]
-    steadier = steadier_for(crops[0], [shape.seen_through(to_crop) for shape in rough])
+    rough = [shape.seen_through(to_crop) for shape in rough]
+    steadier = steadier_for(crops[0], rough)
     steadied = [steadier.steady(one) for one in crops]
     positions = [position for _, position in pictures]
     lessons = [
@@ -73,7 +76,8 @@ def learn(
         for one, at in zip(steadied, positions, strict=True)
     ]
     refinement = PoseRefinement(lessons, to_crop, grain_of(lessons[0].tones, steadier.near))
-    shapes = refinement.nearest(*cameras[0]) if exact else refinement.best(cameras)
+    thin = any(one.thickness_mm.min() * one.px_per_mm < _THIN_PX for one in rough)
+    shapes = refinement.nearest(*cameras[0]) if exact and not thin else refinement.best(cameras)
     advice = _judge_view(rig, [one.seen_through(np.linalg.inv(to_crop)) for one in shapes], size)
     advice += [
         f"disk {disk} is on top in no picture, so more readings may be unsure: add one where it is"

@@ -33,3 +33,10 @@ def test_a_designed_toy_whose_pegs_stand_in_a_ring_is_seen_from_the_front(name):
     with Watched(design_toy(rig_named(name), 6).rig) as robot:
         assert robot.play(goal="A=6,5,4 C=3,2,1").status == "solved"
         assert robot.table() == "A=6,5,4 C=3,2,1"
+
+
+@pytest.mark.parametrize("name", ["grbl-gantry", "modbus-plc"])
+def test_a_tall_tower_of_thin_disks_is_followed_to_the_end(name):
+    with Watched(design_toy(rig_named(name), 8).rig.with_smallest(7)) as robot:
+        assert robot.play().status == "solved"
+        assert robot.table() == "C=7,6,5,4,3,2,1"
