@@ -11,8 +11,8 @@ from controller.toy.drawing import draw_kit
 from controller.workflows.rigs.toy import MadeToy, make_toy
 
 _MARGIN_PX = 300
-_LINE_PX = 52
-_SCALE = 0.6
+_LINE_PX = 44
+_SCALE = 0.7
 _INK = (29, 39, 51)
 
 
@@ -31,7 +31,7 @@ def _labelled(toy: MadeToy) -> bytes:
     left, _, right, _ = ImageOps.invert(kit).getbbox() or (0, 0, kit.width, 0)
     image = Image.new("RGB", (kit.width + 2 * _MARGIN_PX, kit.height), "white")
     image.paste(kit, (_MARGIN_PX, 0))
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(38)
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(32)
     free_y = {False: 0.0, True: 0.0}
     for name, place in sorted(labels.items(), key=lambda label: -label[1].imag):
         x, y = _MARGIN_PX + place.real * kit.width, kit.height - place.imag * kit.width
