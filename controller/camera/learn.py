@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
+from controller.arms.registry import mechanism_of
 from controller.camera.colours import tones_of
 from controller.camera.edges import grain_of
 from controller.camera.geometry import PegShape
@@ -117,7 +118,10 @@ def _slack_mm(rig: Rig) -> float:
         return min(max(stated_mm, _LEAST_SLACK_MM), 0.1 * toy.disk_diameters_mm[-1])
     # Nothing centres a block on a pad, so it lies wherever the arm's error puts it.
     widest_mm = toy.disk_diameters_mm[-1]
-    return float(np.clip(1.5 * rig.arm.accuracy_mm + 1, 0.06 * widest_mm, 0.15 * widest_mm))
+    mechanism = mechanism_of(rig)
+    backlash_mm = max(mechanism.error_mm((peg.x, peg.y, peg.z)) for peg in rig.pegs.values())
+    error_mm = 1.5 * rig.arm.accuracy_mm + backlash_mm + 1
+    return float(np.clip(error_mm, 0.06 * widest_mm, 0.15 * widest_mm))
 
 
 def _read_back(reader: Reader, pictures: Sequence[tuple[Picture, Position]]) -> list[str]:
