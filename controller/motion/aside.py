@@ -47,7 +47,12 @@ def way_aside(planner: Planner, start: Xyz, covers: Covers, far: bool) -> ToolPa
     middle = sum(peg.x for peg in pegs) / len(pegs), sum(peg.y for peg in pegs) / len(pegs)
     farthest = sorted(_places(layout, *middle), key=away_mm, reverse=True)
     nearest = sorted(_places(layout, *start[:2]), key=lambda place: math.dist(start, place))
-    for places, clear in ((farthest if far else nearest, True), (farthest, False)):
+    swung = sorted(_swings(layout), key=lambda place: math.dist(start, place))
+    for places, clear in (
+        (farthest if far else nearest, True),
+        (sorted(swung, key=away_mm, reverse=True) if far else swung, True),
+        (farthest, False),
+    ):
         for place in places:
             if clear and hides(layout, place, covers):
                 continue
@@ -65,4 +70,16 @@ def _places(layout: Layout, x: float, y: float) -> Iterator[Xyz]:
     for (dx, dy), rise_mm in product(steps, _RISES_MM):
         place = x + dx, y + dy, layout.safe_z + rise_mm
         if layout.mechanism.reach_margin_mm(place) >= (_REACH_MARGIN_MM if rise_mm else 0.5):
+            yield place
+
+
+def _swings(layout: Layout) -> Iterator[Xyz]:
+    """Round the base from each peg. High up, the reach can be too thin a ring for `_places`."""
+    if (base := layout.mechanism.base) is None:
+        return
+    for peg, arc_mm, way in product(layout.rig.pegs.values(), _STEPS_MM, (1, -1)):
+        out = peg.x - base[0], peg.y - base[1]
+        dx, dy = turned(*out, way * arc_mm / math.hypot(*out))
+        place = base[0] + dx, base[1] + dy, layout.safe_z
+        if layout.mechanism.reach_margin_mm(place) >= 0.5:
             yield place
