@@ -22,6 +22,8 @@ _COLOUR_WEIGHT = 1.2
 _CHANCE_EDGE = 0.11
 # Widths of a disk that was not learned, in that of disk 1.
 _SMALLER_WIDTHS = (0.5, 0.6, 0.7, 0.82)
+# Steps by which an eased outline may be wider than learned, and what each pixel of it then costs.
+_GROWTHS, _GROWTH_COSTS = (0, -1, 1), (0, 0.05, 0.05)
 # A stack has three sets of rivals, so this is for the last three stacks on a peg.
 _KEPT_RIVALS = 9
 
@@ -209,7 +211,15 @@ class Piles:
                 np.copyto(drawn, faces[index], where=shown[index])
         self._cost_index = self.faces * np.intp(len(view.pixels)) + np.arange(len(view.pixels))
 
-    def score(self, sight: Sight, looks: Looks) -> Scores:
+    def score(self, sight: Sight, looks: Looks, eased: bool = False) -> Scores:
+        """`eased` lets each outline be a little wider or narrower than was learned."""
+        shifted, shift_costs = self._shifted, self._view.shift_costs
+        if eased:
+            width = len(self._probe.offsets_px)
+            lines, steps = np.divmod(shifted, width)
+            grown = [lines * width + np.clip(steps + by, 0, width - 1) for by in _GROWTHS]
+            shifted = np.concatenate(grown, axis=-1)
+            shift_costs = np.add.outer(_GROWTH_COSTS, shift_costs)
         if id(sight.bare) not in self._bare_slopes:
             self._bare_slopes[id(sight.bare)] = self._probe.slopes(sight.bare)
         slopes = self._probe.slopes(sight.tones), self._bare_slopes[id(sight.bare)]
@@ -220,16 +230,16 @@ class Piles:
         misses = np.log((1 - rates.sum(axis=1)) / (1 - 2 * _CHANCE_EDGE))
         hits = np.log(rates / _CHANCE_EDGE) - misses[:, None]
         gains = [
-            (fresh * (edges[0] * lighter + edges[1] * darker + miss)).take(self._shifted)
+            (fresh * (edges[0] * lighter + edges[1] * darker + miss)).take(shifted)
             for (lighter, darker), miss in zip(hits, misses, strict=True)
         ]
-        by_shift = -np.outer(self._lengths.sum(axis=1), self._view.shift_costs)
+        by_shift = -np.outer(self._lengths.sum(axis=1), shift_costs)
         for rows, gain in zip(self._rows, np.concatenate(gains, axis=1), strict=True):
             by_shift[rows] += self._by_backing[rows] @ gain
         outlines = by_shift.max(axis=1)
         totals = np.bincount(self.owners, outlines, len(self.piles))
         totals -= _COLOUR_WEIGHT * sight.costs.take(self._cost_index).sum(axis=1)
-        best = self._shifted[self._placed, :, by_shift.argmax(axis=1)]
+        best = shifted[self._placed, :, by_shift.argmax(axis=1)]
         found = edges.reshape(2, -1).take(best, axis=1)
         return Scores(totals, outlines, found, self._lengths * fresh.take(best))
 

@@ -63,7 +63,13 @@ class Reader:
         steadied = self._steadied(picture)
         if isinstance(steadied, Reading):
             return steadied
-        return verdict(self._findings(steadied), disks or learned)
+        reading = verdict(self._findings(steadied), disks or learned)
+        if reading.doubt is Doubt.ILLEGAL:
+            # Close rims blur together at the set-up, and half a pixel off loses most of an edge.
+            # Easing every reading would let more of another toy's disks pass for ours.
+            eased = verdict(self._findings(steadied, eased=True), disks or learned)
+            return eased if eased.position else reading
+        return reading
 
     def likeliest(self, picture: Picture) -> tuple[tuple[int, ...], ...] | None:
         """Each peg's best stack, however weak the evidence. To judge a set-up by, never a game."""
@@ -79,11 +85,11 @@ class Reader:
         # It may also have slid the way that hides its rise.
         return max((one.seated_px + one.slack_px) / one.px_per_mm for one in rises)
 
-    def _findings(self, steadied: Steadied) -> list[PegFinding]:
+    def _findings(self, steadied: Steadied, eased: bool = False) -> list[PegFinding]:
         tones = tones_of(steadied.picture, steadied.gains)
         grain = grain_of(tones, self._steadier.near)
         return [
-            PegFinding(name, view, view.sight(tones, grain, self._looks), self._looks)
+            PegFinding(name, view, view.sight(tones, grain, self._looks), self._looks, eased)
             for name, view in self._views.items()
         ]
 

@@ -32,10 +32,11 @@ _OTHER_WIDTHS = (0.88, 1.13)
 class PegFinding:
     """The legal stack that best explains one peg, whatever the others hold."""
 
-    def __init__(self, peg: str, view: PegView, sight: Sight, looks: Looks) -> None:
+    def __init__(self, peg: str, view: PegView, sight: Sight, looks: Looks, eased: bool) -> None:
         self.peg, self._view, self._sight, self._looks = peg, view, sight, looks
+        self._eased = eased
         legal = view.legal
-        self._scores = legal.score(sight, looks)
+        self._scores = legal.score(sight, looks, eased)
         totals = self._scores.totals
         second, self._best = np.argsort(totals)[-2:]
         self.stack = tuple(one.disk for one in legal.piles[self._best])
@@ -85,7 +86,8 @@ class PegFinding:
         swaps = [shape.pile(stack) for stack in _disorders(self.stack, ())]
         rivals = self._view.rivals((*ladder, *swaps))
         scores = rivals.score(self._sight, self._looks)
-        if swaps and (totals := scores.totals[len(ladder) :]).max() > self._total - _LEAD / 3:
+        as_found = rivals.score(self._sight, self._looks, eased=True) if self._eased else scores
+        if swaps and (totals := as_found.totals[len(ladder) :]).max() > self._total - _LEAD / 3:
             return self._described(swaps[totals.argmax()])
         # A raised disk would uncover outlines below it, which its own true edges seem to confirm.
         below = scores.outlines.reshape(len(rivals.piles), -1)[:, :-1].sum(axis=1)

@@ -40,3 +40,28 @@ def test_a_tall_tower_of_thin_disks_is_followed_to_the_end(name):
     with Watched(design_toy(rig_named(name), 8).rig.with_smallest(7)) as robot:
         assert robot.play().status == "solved"
         assert robot.table() == "C=7,6,5,4,3,2,1"
+
+
+@pytest.mark.parametrize(
+    ("name", "disks", "view"),
+    [
+        pytest.param("dobot-magician", 5, "above", id="thin disks are not out of order"),
+        pytest.param("uarm-swift-pro", 6, "above", id="nor is a lone wide one"),
+        pytest.param("so101", 4, "above", id="an arm with a thin reach swings out of view"),
+        pytest.param("so101", 4, "front", id="backlash does not make other sizes"),
+        pytest.param("mearm", 5, "front", id="backlash does not make a smaller disk"),
+        pytest.param("eezybotarm", 6, "above", id="backlash does not make disks alike"),
+    ],
+)
+def test_a_game_that_goes_well_is_not_stopped(name, disks, view):
+    with Watched(design_toy(rig_named(name), disks).rig, view=view) as robot:
+        assert robot.play().status == "solved"
+        assert robot.table() == "C=" + ",".join(map(str, range(disks, 0, -1)))
+
+
+@pytest.mark.parametrize("stack", [[4, 5, 3, 2, 1], [5, 3, 4, 2, 1], [5, 4, 3, 1, 2]])
+def test_wide_thin_disks_that_are_out_of_order_give_no_position(stack):
+    with Watched(design_toy(rig_named("dobot-magician"), 5).rig, view="above") as robot:
+        robot.world.arrange({"A": stack})
+        camera = robot.connection.camera
+        assert camera.reader(5).read(camera.picture()).position is None
