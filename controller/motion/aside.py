@@ -18,7 +18,8 @@ Covers = Callable[[Sequence[Xyz], float], bool]
 _STEPS_MM = (30, 60, 100, 150)
 _RISES_MM = (0, 30, 60)
 _DIRECTIONS = 12
-_REACH_MARGIN_MM = 3.0
+# How far inside its reach the arm stays: at the height for travel, and above it.
+_LEVEL_MARGIN_MM, _RAISED_MARGIN_MM = 0.5, 3.0
 # No rig describes the arm above its tool, so it is taken for a post of this size.
 _POST_MM, _BULK_MM = 80.0, 8.0
 
@@ -69,7 +70,8 @@ def _places(layout: Layout, x: float, y: float) -> Iterator[Xyz]:
     steps = [(0.0, 0.0), *(turned(mm, 0, math.tau * turn / _DIRECTIONS) for mm, turn in ways)]
     for (dx, dy), rise_mm in product(steps, _RISES_MM):
         place = x + dx, y + dy, layout.safe_z + rise_mm
-        if layout.mechanism.reach_margin_mm(place) >= (_REACH_MARGIN_MM if rise_mm else 0.5):
+        margin_mm = _RAISED_MARGIN_MM if rise_mm else _LEVEL_MARGIN_MM
+        if layout.mechanism.reach_margin_mm(place) >= margin_mm:
             yield place
 
 
@@ -81,5 +83,5 @@ def _swings(layout: Layout) -> Iterator[Xyz]:
         out = peg.x - base[0], peg.y - base[1]
         dx, dy = turned(*out, way * arc_mm / math.hypot(*out))
         place = base[0] + dx, base[1] + dy, layout.safe_z
-        if layout.mechanism.reach_margin_mm(place) >= 0.5:
+        if layout.mechanism.reach_margin_mm(place) >= _LEVEL_MARGIN_MM:
             yield place
